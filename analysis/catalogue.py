@@ -1,28 +1,31 @@
 """Build the DuckDB tables from Arrow parts."""
 
 import json
-import os
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import duckdb
+import numpy as np
 import pyarrow as pa
 
 from leaguesweep.analysis import inputs
-from leaguesweep.analysis.outcome import Outcome
+from leaguesweep.analysis.outcome import OUTCOME, Outcome
 from leaguesweep.analysis.queries import CELL_SCRIPTS, SUMMARY_SCRIPTS, script
 from leaguesweep.analysis.wording import compares_scoring
+from leaguesweep.engine.kernel_cache import digest_of
 from leaguesweep.sweeps.grid import Sweep
-from leaguesweep.sweeps.locations import Location
-from leaguesweep.sweeps.store import OUTCOME, Inventory, Store, digest
+from leaguesweep.sweeps.store.folder import Store
+from leaguesweep.sweeps.store.inventory import Inventory
+from leaguesweep.sweeps.store.manifest import SOFTWARE
+from leaguesweep.sweeps.store.seals import digest
 
-CATALOGUE = "results.duckdb"
 MEMORY_MB, MEANS_A_MB = 350, 5_000  # DuckDB spills the rest to disk
-OFFLINE: dict[str, str | bool | int | float | list[str]] = {"autoinstall_known_extensions": False}
+RANKS_A_BATCH = 1 << 20
 PLACE = pa.schema(dict.fromkeys(["cell_id", "first_season", "seasons"], pa.int64()))
 CLUB_PLACES = pa.schema([*PLACE, ("club_places", pa.list_(pa.int64()))])
-RANKS = pa.schema([*PLACE, *((name, pa.list_(pa.list_(pa.uint8()))) for name in ("final_ranks", "true_ranks"))])
+RANKS = dict.fromkeys(["final_ranks", "true_ranks"], pa.list_(pa.uint8()))
+SEASONS = pa.schema({"cell": pa.int32(), "season": pa.int64(), **RANKS})
 
 
 def sums_schema(sweep: Sweep) -> pa.Schema:
@@ -36,12 +39,6 @@ def streamed(parts: Iterable[pa.Table], schema: pa.Schema) -> pa.RecordBatchRead
     return pa.RecordBatchReader.from_batches(
         schema, (b for part in parts for b in part.select(schema.names).to_batches())
     )
-
-
-def connect() -> duckdb.DuckDBPyConnection:
-    database = duckdb.connect(config={**OFFLINE, "threads": min(os.cpu_count() or 1, 2)})
-    database.execute("SET enable_progress_bar = false")
-    return database
 
 
 def build_cells(
@@ -68,60 +65,78 @@ def build_summaries(database: duckdb.DuckDBPyConnection, sweep: Sweep, described
 def build_club_chances(database: duckdb.DuckDBPyConnection, sweep: Sweep, parts: Iterable[pa.Table]) -> None:
     database.register("placed", streamed(parts, CLUB_PLACES))
     database.register("club_names", inputs.club_names(sweep))
-    database.register("prizes", pa.table({key: [getattr(sweep.file, key)] for key in ("top_places", "bottom_places")}))
     database.execute(script("club_chances", ()))
 
 
+def season_rows(parts: Iterable[pa.Table], cells: Mapping[int, tuple[int, int]]) -> Iterator[pa.RecordBatch]:
+    """A row for each kept season. `cells` gives each id's number, and the seasons that it is to have."""
+    for part in parts:
+        first, count = part["first_season"][0].as_py(), part["seasons"][0].as_py()
+        numbers, planned = np.transpose([cells.get(cell, (0, 0)) for cell in part["cell_id"].to_pylist()])
+        wanted = first < planned
+        some = part if wanted.all() else part.filter(wanted)
+        numbers, ranks = numbers[wanted].astype(np.int32), [some[name].combine_chunks().flatten() for name in RANKS]
+        total = len(numbers) * count
+        step = RANKS_A_BATCH // len(ranks[0][0]) if total else 1
+        for start in range(0, total, step):
+            row, season = np.divmod(np.arange(start, min(start + step, total)), count)
+            yield pa.record_batch([numbers[row], first + season, *(r.slice(start, step) for r in ranks)], SEASONS)
+
+
+def build_seasons(database: duckdb.DuckDBPyConnection, store: Store, inventory: Inventory) -> None:
+    """Streamed, since in SQL each cell's list of seasons would have to fit the memory, thousands at a time."""
+    cells = {row[0]: row[1:] for row in database.sql("SELECT cell_id, cell, planned_seasons FROM grid").fetchall()}
+    rows = season_rows(store.read_parts(inventory.parts, [*PLACE.names, *RANKS]), cells)
+    database.from_arrow(pa.RecordBatchReader.from_batches(SEASONS, rows)).create("seasons")
+
+
+def build_software(database: duckdb.DuckDBPyConnection, inventory: Inventory) -> None:
+    """A row for each set of versions, with the parts that it played."""
+    names, played = ("python", *SOFTWARE), dict[tuple[str | None, ...], list[str]]()
+    for part, software in inventory.software.items():
+        played.setdefault(tuple(map(software.get, names)), []).append(part)
+    rows = [{**dict(zip(names, versions, strict=True)), "parts": parts} for versions, parts in played.items()]
+    schema = pa.schema({**dict.fromkeys(names, pa.string()), "parts": pa.list_(pa.string())})
+    database.from_arrow(pa.Table.from_pylist(rows, schema)).create("software")
+
+
+@cache
+def code_digest() -> str:
+    """Of all that turns parts into tables and the report."""
+    kinds = ".py", ".sql", ".csv", ".jinja", ".js", ".css"
+    return digest_of(path for path in Path(__file__).parent.rglob("*") if path.suffix in kinds)
+
+
 def fingerprint(store: Store, part_names: Iterable[str]) -> str:
-    """Changes whenever the catalogue would."""
-    if store.manifest.sweep.file.search:
-        return digest(store.location.read(OUTCOME) if store.location.exists(OUTCOME) else b"")
-    return digest(json.dumps([sorted(part_names), store.stops()]).encode() + store.manifest.to_json())
+    """Changes whenever the tables would."""
+    location, searched = store.location, store.manifest.sweep.file.search
+    if searched:
+        records = location.read(OUTCOME) if location.exists(OUTCOME) else b""
+    else:
+        records = json.dumps([sorted(part_names), store.stops()]).encode()
+    return digest(records + store.manifest.to_json() + code_digest().encode())
+
+
+def memory_mb(sweep: Sweep) -> int:
+    return MEMORY_MB + sweep.cells * len(sweep.recording.metrics) // MEANS_A_MB
 
 
 def build_tables(database: duckdb.DuckDBPyConnection, store: Store, inventory: Inventory) -> None:
-    sweep, built_from = (
-        store.manifest.sweep,
-        fingerprint(store, [*inventory.parts, *inventory.damaged, *inventory.repeated]),
-    )
+    sweep, stops = store.manifest.sweep, store.stops()
+    build_software(database, inventory)
     if sweep.file.search:
-        Outcome.needed(store.location).build_tables(database, built_from)
+        Outcome.needed(store).build_tables(database, digest(store.location.read(OUTCOME)))
         return
-    stops = store.stops()
     described = {
         "sweep": sweep.name,
         "seed": sweep.file.seed,
         "engine": store.manifest.engine,
         "compares_scoring": compares_scoring(sweep),
         "cells_at_cap": sweep.cells - len(stops) if sweep.file.precision else 0,
-        "fingerprint": built_from,
     }
     build_cells(database, sweep, store.read_parts(inventory.parts, sums_schema(sweep).names), stops)
     build_summaries(database, sweep, described)
     if sweep.file.clubs:
         build_club_chances(database, sweep, store.read_parts(inventory.parts, CLUB_PLACES.names))
     if sweep.file.keep_seasons:
-        database.register("kept", streamed(store.read_parts(inventory.parts, RANKS.names), RANKS))
-        database.execute(script("seasons", ()))
-
-
-@contextmanager
-def building(location: Location, sweep: Sweep) -> Iterator[duckdb.DuckDBPyConnection]:
-    """Build beside the old catalogue, which readers may hold open, and replace it when the block ends."""
-    with location.replacing(CATALOGUE) as draft, connect() as database:
-        database.execute("SET temp_directory = ?", [str(draft.with_name("spill"))])
-        database.execute(
-            f"SET memory_limit = '{MEMORY_MB + sweep.cells * len(sweep.recording.metrics) // MEANS_A_MB}MB'"
-        )
-        # The old storage version is the one that every DuckDB 1.x opens too.
-        database.execute(f"ATTACH {duckdb.ConstantExpression(str(draft))} AS results (STORAGE_VERSION 'v1.0.0')")
-        database.execute("USE results")
-        yield database
-        database.execute("CHECKPOINT results")
-
-
-def open_catalogue(path: Path) -> duckdb.DuckDBPyConnection:
-    """Attached to a database of its own, since DuckDB would reuse an open file that has since been replaced."""
-    database = duckdb.connect(config=OFFLINE)
-    database.execute(f"ATTACH {duckdb.ConstantExpression(str(path))} AS results (READ_ONLY); USE results")
-    return database
+        build_seasons(database, store, inventory)

@@ -1,11 +1,13 @@
 """Write tables as CSV, Parquet or LaTeX. Text stays text in each."""
 
 import math
+import re
 from pathlib import Path
 from typing import Any, Literal
 
 import duckdb
 
+from leaguesweep.analysis.database import quoted
 from leaguesweep.analysis.queries import SETTING_KEYS
 from leaguesweep.analysis.wording import listing, with_error
 from leaguesweep.engine.errors import InputError
@@ -33,8 +35,8 @@ LATEX = str.maketrans(
 def write_csv(table: duckdb.DuckDBPyRelation, path: Path) -> None:
     """A spreadsheet would run text that starts like a formula, so that gets an apostrophe."""
     columns = [
-        rf"""regexp_replace("{name}", '^(\s*[=+@-])', '''\1') AS "{name}" """ if kind == "VARCHAR" else f'"{name}"'
-        for name, kind in zip(table.columns, map(str, table.types), strict=True)
+        rf"""regexp_replace({name}, '^(\s*[=+@-])', '''\1') AS {name}""" if kind == "VARCHAR" else name
+        for name, kind in zip(map(quoted, table.columns), map(str, table.types), strict=True)
     ]
     table.select(", ".join(columns)).write_csv(str(path))
 
@@ -79,7 +81,8 @@ def latex(table: duckdb.DuckDBPyRelation, name: str) -> str:
 
 
 def write_table(database: duckdb.DuckDBPyConnection, name: str, format: TableFormat, folder: Path) -> Path:
-    table, path = database.table(name), folder / f"{name}.{ENDINGS[format]}"
+    stem = re.sub(r"[^\w -]", "_", name)  # users name tables of their own
+    table, path = database.sql(f"FROM {quoted(name)}"), folder / f"{stem}.{ENDINGS[format]}"
     if format == "csv":
         write_csv(table, path)
     elif format == "parquet":

@@ -76,7 +76,7 @@ class Sums:
         index, means, errors, fewest = self.metrics.index(metric), [], np.zeros((len(cells[0]), BATCHES)), []
         for setting in cells:
             sizes, sums = (np.array([self.sums[cell][row] for cell in setting]) for row in (0, index + 1))
-            unit = np.array([[self.units[cell][index]] for cell in setting])
+            unit = np.array([[self.units[cell][index] or np.nan] for cell in setting])
             seasons, batches = sizes.sum(axis=1, keepdims=True), (sizes > 0).sum(axis=1, keepdims=True)
             mean = sums.sum(axis=1, keepdims=True) / seasons
             errors += (sums - sizes * mean) / (seasons * unit) * np.sqrt(batches / (batches - 1))

@@ -4,12 +4,18 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from leaguesweep.engine.formats import Prizes
 from leaguesweep.engine.worlds import MODEL_DEFAULTS
 from leaguesweep.sweeps.grid import Sweep
+from leaguesweep.sweeps.store.manifest import Manifest
 
 INCENTIVES = (
     "Simulated teams ignore incentives: they play the same whatever a win or a goal is worth, "
     "so this measures only how the scoring ranks them."
+)
+UNLIKE_PRIZES = (
+    "Where the places differ, figures that rest on them compare the prizes as well as the formats. "
+    "Set top_places and bottom_places to give all the same."
 )
 NO_VERDICT_ON_SIZE = (
     "Without a pool, leagues of each size draw their own teams, so their figures do not say which size is better. "
@@ -61,6 +67,42 @@ def compares_scoring(sweep: Sweep) -> bool:
     return len({contest.points for contest in contests}) > 1 or any(c.format.goal_rules for c in contests)
 
 
+def places_words(top: int, bottom: int, lines: str) -> str:
+    """Such as 'the top 3 and the bottom 2, with lines below places 1, 3, 10'."""
+    lowest = f"the bottom {bottom}" if bottom else "no relegation"
+    return f"the top {top} and {lowest}, with lines below places {lines}"
+
+
+def prize_words(prizes: Prizes, teams: int) -> str:
+    return places_words(prizes.top, prizes.bottom, ", ".join(map(str, prizes.lines(teams))))
+
+
+def prize_notes(cells: Iterable[Mapping[str, Any]]) -> list[str]:
+    """Which places some cells of one size played for."""
+    formats: dict[str, dict[str, None]] = {}
+    for cell in cells:
+        words = places_words(cell["top_places"], cell["bottom_places"], cell["prize_places"])
+        formats.setdefault(words, {})[cell["format"]] = None
+    if len(formats) == 1:
+        return [f"Played for: {words}." for words in formats]
+    return [*(f"Played for in {listing(names)}: {words}." for words, names in formats.items()), UNLIKE_PRIZES]
+
+
+def caveats_of(manifest: Manifest) -> list[str]:
+    """What a reader must know about a folder, whatever its tables hold."""
+    caveats = []
+    if manifest.extension:
+        caveats.append(
+            "A larger sweep was begun here, and is unfinished. Until it ends, the tables show the one before it."
+        )
+    if corrections := manifest.corrections:
+        caveats.append(
+            f"An older leaguesweep played these seasons, and we have since corrected {listing(corrections)}. "
+            "For the right figures, run the sweep again with another --out."
+        )
+    return caveats
+
+
 def gaps_in(about: Mapping[str, Any]) -> list[str]:
     """What a reader must know before trusting the results, from the table `about`."""
     if "candidates" in about:
@@ -72,6 +114,11 @@ def gaps_in(about: Mapping[str, Any]) -> list[str]:
         ]
     capped = f"{counted(about['cells_at_cap'], 'cell')} reached the cap on seasons before the precision. Raise seasons."
     return [capped] * bool(about["cells_at_cap"])
+
+
+def chance_words(row: Mapping[str, Any]) -> str:
+    lowest = f"the bottom {row['bottom_places']}" if row["bottom_places"] else "no relegation"
+    return f"the title, the top {row['top_places']} and {lowest}"
 
 
 def chance_rows(rows: Iterable[Mapping[str, Any]]) -> list[dict[str, str]]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from leaguesweep.analysis.queries import SETTING_KEYS
-from leaguesweep.analysis.wording import INCENTIVES, NO_VERDICT_ON_SIZE, setting_words, with_error
+from leaguesweep.analysis.wording import INCENTIVES, NO_VERDICT_ON_SIZE, prize_notes, setting_words, with_error
 from leaguesweep.cli.printing import Row, out, print_table
 from leaguesweep.engine.metrics import METRICS
 
@@ -29,6 +29,10 @@ def lower_is_better(frame: pl.DataFrame) -> str:
     return f"Lower is better for {', '.join(names)}."
 
 
+def rests_on_prizes(frame: pl.DataFrame) -> bool:
+    return any(metric.uses_prizes for name, metric in METRICS.items() if name in frame.columns)
+
+
 def print_cells(cells: pl.DataFrame) -> None:
     varying = [key for key in SETTING_KEYS if cells[key].n_unique() > 1]
     first = cells.row(0, named=True)
@@ -36,6 +40,9 @@ def print_cells(cells: pl.DataFrame) -> None:
     seasons = f"{min(cells['seasons']):,}" + (" or more" if cells["seasons"].n_unique() > 1 else "")
     rows = ranked(cells.sort("setting", "kendall_tau", descending=[False, True], maintain_order=True), varying)
     more = [f"The table `cells` has {len(cells) - len(rows):,} more rows."] * (len(cells) > len(rows))
+    if rests_on_prizes(cells):
+        for size in cells.partition_by("teams", maintain_order=True):
+            more += prize_notes(size.iter_rows(named=True))
     title = "; ".join(filter(None, [setting_words(first, fixed), f"{seasons} seasons"]))
     print_table(rows, title, [f"{ERRORS} {lower_is_better(cells)}", *more])
 

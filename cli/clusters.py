@@ -39,5 +39,6 @@ def mounted(sweep: str) -> str:
 def fetch_command(uri: str) -> str:
     if uri.startswith("s3://"):
         return f"leaguesweep analyze {shlex.quote(uri)}"
-    local = shlex.quote(f"results/{Path(uri).name}/")
-    return f"mkdir -p {local} && ray rsync-down cluster.yaml {shlex.quote(uri + '/')} {local}"
+    # Into a new folder, since copying over an old one would replace its manifest and its users' tables.
+    choose = f'''to={shlex.quote(f"results/{Path(uri).name}")}; [ -e "$to" ] && to="$to-$(date +%Y%m%d-%H%M%S)"'''
+    return f'{choose}; mkdir -p "$to" && ray rsync-down cluster.yaml {shlex.quote(uri + "/")} "$to/" && echo "$to"'

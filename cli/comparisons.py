@@ -3,7 +3,7 @@
 import polars as pl
 
 from leaguesweep.analysis.queries import SETTING_KEYS
-from leaguesweep.analysis.wording import chance_rows, setting_words, with_error
+from leaguesweep.analysis.wording import chance_rows, chance_words, setting_words, with_error
 from leaguesweep.cli.cells import print_caveats, print_cells
 from leaguesweep.cli.printing import print_json, print_table
 from leaguesweep.study import Comparison
@@ -15,7 +15,7 @@ def against_best(comparison: Comparison) -> pl.DataFrame:
     cells = comparison.cells.join(wide, on="cell", maintain_order="right")
     for (name,), gaps in comparison.gaps.group_by("metric", maintain_order=True):
         columns = {f"{name}_difference": "difference", f"{name}_difference_se": "se"}
-        cells = cells.join(gaps.select("cell", **columns), on="cell", maintain_order="left")
+        cells = cells.join(gaps.select("cell", **columns), on="cell", how="left", maintain_order="left")
     return cells
 
 
@@ -36,9 +36,8 @@ def print_heat(cells: pl.DataFrame, comparison: Comparison) -> None:
     if gaps:
         print_table(gaps, f"Paired differences from {labels[0]}")
     for label, cell in zip(labels, cells["cell"], strict=True) if len(comparison.club_chances) else ():
-        print_table(
-            chance_rows(comparison.club_chances.filter(cell=cell).to_dicts()), f"Each club's chances under {label}"
-        )
+        chances = comparison.club_chances.filter(cell=cell).to_dicts()
+        print_table(chance_rows(chances), f"Each club's chances under {label}: {chance_words(chances[0])}")
 
 
 def print_comparison(comparison: Comparison, as_json: bool) -> None:
@@ -46,7 +45,9 @@ def print_comparison(comparison: Comparison, as_json: bool) -> None:
     if as_json:
         rows, chances = cells.drop("heat").to_dicts(), comparison.club_chances
         for row in rows if len(chances) else ():
-            row["chances"] = chances.filter(cell=row["cell"]).select("club", "^(title|top|relegation).*$").to_dicts()
+            row["chances"] = (
+                chances.filter(cell=row["cell"]).select("club", "^(title|top|relegation)(_se)?$").to_dicts()
+            )
         print_json(rows)
         return
     for heat in cells.partition_by("heat", maintain_order=True):

@@ -26,6 +26,20 @@ app.add_typer(clusters.app, name="cluster")
 SUBMITTED = {"sweep": "full", "address": "auto", "wait": 600}  # nodes may still be installing
 
 
+def stop_on_signals() -> list[int]:
+    """Let SIGTERM end a command as Ctrl-C does. The list gets each signal that comes."""
+    received: list[int] = []
+
+    def stop(number: int, frame: object) -> None:
+        received.append(number)
+        raise KeyboardInterrupt
+
+    for number in signal.SIGINT, signal.SIGTERM:
+        if signal.getsignal(number) != signal.SIG_IGN:  # as in a shell's background job
+            signal.signal(number, stop)
+    return received
+
+
 def call(application: typer.Typer, name: str) -> None:
     log = logging.getLogger("leaguesweep")
     log.handlers, log.propagate = [Messages()], False
@@ -33,10 +47,16 @@ def call(application: typer.Typer, name: str) -> None:
     # Collecting the libraries' long-lived objects, as they load and again at exit, costs half a second.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    stops = stop_on_signals()
     try:
         application(prog_name=name)
-    except (InputError, RunError) as error:
+    except BaseException as error:
+        # Libraries dress an interruption up as errors of their own.
+        if stops:
+            say("Stopped.")
+            sys.exit(128 + stops[0])
+        if not isinstance(error, InputError | RunError | OSError):
+            raise
         say(f"Error: {error}", "red")
         sys.exit(2 if isinstance(error, InputError) else 1)
 

@@ -62,15 +62,19 @@ def backtest(
     tier: Tier = None,
     date_order: DateOrder = None,
     path: Annotated[str, Option("--out", help="Where the plots of many seasons go.")] = "results/backtest.html",
+    force: Force = False,
     as_json: options.Json = False,
 ) -> None:
     """Score each model's walk-forward forecasts, and the bookmakers'."""
     from leaguesweep import study
     from leaguesweep.analysis.report.backtest_report import SCORE_NAMES, score_rows
     from leaguesweep.analysis.wording import with_error
+    from leaguesweep.study.user_files import check_page_free
 
     if not path.lower().endswith((".html", ".htm")):
         raise InputError(f"{path}: the plots are a web page. Give --out a name that ends in .html")
+    if len(files) > 1:  # else there may be no plots, and the work is short
+        check_page_free(path, force)
     selection = study.Selection(season, tier, date_order)
     with progress_bar("Fitting") as progress:
         tested = study.backtest(
@@ -102,7 +106,7 @@ def backtest(
         if tested.correlation is not None:
             out.print(f"Unpenalised attack and defence correlate at {tested.correlation:.3f}.")
     if shares:
-        tested.save_report(path)
+        tested.save_report(path, force)
         say(f"Plots: {path}")
 
 
@@ -123,7 +127,7 @@ def calibrate(
     """Estimate a league's parameters from its seasons, and write its own sweep."""
     from leaguesweep import study
     from leaguesweep.analysis.wording import counted
-    from leaguesweep.study.real_results import check_free
+    from leaguesweep.study.user_files import check_free
 
     check_free(path, force)
     selection = study.Selection(season, tier, date_order)

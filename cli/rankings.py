@@ -5,17 +5,17 @@ import polars as pl
 from leaguesweep.analysis.outcome import Outcome
 from leaguesweep.analysis.queries import FAMILY_KEYS
 from leaguesweep.analysis.report.page import REPORT
-from leaguesweep.analysis.report.search_report import gain_rows, leaders, verdict
-from leaguesweep.analysis.wording import INCENTIVES, counted, setting_words, with_error
-from leaguesweep.cli.cells import ERRORS, MAX_ROWS, lower_is_better, print_caveats, print_cells, ranked
+from leaguesweep.analysis.report.search_report import gain_rows, leaders, search_prizes, verdict
+from leaguesweep.analysis.wording import INCENTIVES, counted, prize_notes, setting_words, with_error
+from leaguesweep.cli.cells import ERRORS, MAX_ROWS, lower_is_better, print_caveats, print_cells, ranked, rests_on_prizes
 from leaguesweep.cli.printing import out, print_json, print_table, say
 from leaguesweep.study import Results
-from leaguesweep.sweeps.store import Store
+from leaguesweep.sweeps.store.folder import Store
 
 MAX_TABLES, MAX_SIZES = 4, 6
 
 
-def print_zscores(scores: pl.DataFrame) -> None:
+def print_zscores(scores: pl.DataFrame, cells: pl.DataFrame) -> None:
     """The paper's nine first, and three points a win before other systems."""
     ordered = scores.sort(pl.col("win_points") != 3, pl.col("among") != "paper", "family", maintain_order=True)
     tables: list[pl.DataFrame] = []
@@ -30,6 +30,8 @@ def print_zscores(scores: pl.DataFrame) -> None:
             f"{ERRORS} {lower_is_better(table)}",
             "More matches nearly always help: compare formats of like length.",
         ]
+        if rests_on_prizes(table):
+            notes += prize_notes(cells.filter(family=first["family"]).iter_rows(named=True))
         print_table(ranked(table, signed=True), f"{title}\n{setting_words(first, FAMILY_KEYS)}", notes)
     if len(tables) > MAX_TABLES:
         out.print(f"The table `zscores` and the report have {len(tables) - MAX_TABLES:,} more rankings.")
@@ -43,7 +45,7 @@ def print_gaps(contrasts: pl.DataFrame) -> None:
         for row in contrasts.head(MAX_ROWS).iter_rows(named=True)
     ]
     if rows:
-        print_table(rows, "Paired differences from the plain round robin nearest in length")
+        print_table(rows, "Paired differences from the shorter and the longer round robin with the same tie-breaks")
 
 
 def print_precision(results: Results) -> None:
@@ -59,21 +61,22 @@ def print_precision(results: Results) -> None:
 
 
 def print_results(results: Results, as_json: bool) -> None:
-    if outcome := Outcome.load(results.location):
-        print_search(outcome, as_json)
+    store = Store.open(results.location)
+    if outcome := Outcome.load(store):
+        print_search(outcome, search_prizes(store.manifest), as_json)
     else:
         print_sweep(results, as_json)
     say(f"Results: {results.location}\nReport:  {results.location.address(REPORT)}")
 
 
-def print_search(outcome: Outcome, as_json: bool) -> None:
+def print_search(outcome: Outcome, notes: list[str], as_json: bool) -> None:
     if as_json:
         print_json(outcome.search.to_dicts())
         return
     print_table(
         leaders(outcome, *["definition"] * outcome.about["complete"]),
         "The leaders, on fresh seasons" * outcome.about["complete"],
-        [ERRORS],
+        [ERRORS, *notes],
     )
     if outcome.gains:
         print_table(gain_rows(outcome), "Where the gain over the baseline comes from")
@@ -89,7 +92,7 @@ def print_sweep(results: Results, as_json: bool) -> None:
     if as_json:
         print_json(scores.to_dicts())
     elif scores.filter(pl.col("settings") > 1, pl.col("kendall_tau").is_not_null()).height:
-        print_zscores(scores)
+        print_zscores(scores, cells)
     elif cells.height:
         for size in cells.partition_by("teams", maintain_order=True)[:MAX_SIZES]:
             print_cells(size)

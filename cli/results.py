@@ -28,6 +28,7 @@ def status(folder: options.Folder = None, as_json: options.Json = False) -> None
         "seasons played": f"{state.seasons_done:,} of {state.seasons:,}",
         "parts": state.parts,
         "damaged": len(state.damaged),
+        "foreign": len(state.foreign),
     }
     print_table([row], state.sweep)
 
@@ -71,12 +72,13 @@ def export(
     table: Annotated[list[str] | None, Option(help="Only this table. Default: all the results.")] = None,
     at: Annotated[list[str] | None, Option(help="The setting that figures show, as in teams=16.")] = None,
     out: Annotated[str | None, Option(help="Where to write. Default: FOLDER/export.")] = None,
+    force: Annotated[bool, Option("--force", help="Also replace files that are not as we wrote them.")] = False,
 ) -> None:
     """Write tables and figures to files. Options can be repeated."""
     from leaguesweep import study
 
     setting = {key.strip(): value.strip() for key, _, value in (pair.partition("=") for pair in at or [])}
-    written = study.export(folder, out, formats=format or ["csv"], tables=table or [], at=setting)
+    written = study.export(folder, out, formats=format or ["csv"], tables=table or [], at=setting, force=force)
     for path in written:
         print(path)
     if not written:

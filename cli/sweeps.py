@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Argument, Context, Exit, Option, Typer
+from typer import Argument, Context, Option, Typer
 
 from leaguesweep.cli import options
 from leaguesweep.cli.clusters import fetch_command, mounted
@@ -20,8 +20,8 @@ def resumable() -> Iterator[Callable[[float, float], None]]:
         with progress_bar() as progress:
             yield progress
     except KeyboardInterrupt:
-        say("Stopped. Finished work is kept, and the same command resumes.")
-        raise Exit(130) from None
+        say("Stopping. Finished work is kept, and the same command resumes.")
+        raise
 
 
 @app.command()
@@ -104,6 +104,8 @@ def compare(
     win_points: Annotated[list[float] | None, Option(help="Points for a win. Default: 3.")] = None,
     pool: Annotated[int | None, Option(help="Draw this many clubs, and let the league take the strongest.")] = None,
     clubs: Annotated[str | None, Option(help="A clubs file, to start from fitted or typed ratings.")] = None,
+    top_places: Annotated[int | None, Option(help="Places that lead to Europe. Default: a format's own, or 3.")] = None,
+    bottom_places: Annotated[int | None, Option(help="Places that go down. Default: a format's own, or 2.")] = None,
     seasons: options.Seasons = None,
     seed: options.Seed = None,
     metrics: options.Metrics = None,
@@ -114,7 +116,7 @@ def compare(
     from leaguesweep import study
     from leaguesweep.cli.comparisons import print_comparison
 
-    grid = {
+    grid: dict[str, Any] = {
         "teams": teams,
         "alpha": alpha,
         "sigma": sigma,
@@ -122,6 +124,8 @@ def compare(
         "win_points": win_points,
         "pool": pool,
         "clubs": clubs,
+        "top_places": top_places,
+        "bottom_places": bottom_places,
     }
     with progress_bar() as progress:
         comparison = study.compare(

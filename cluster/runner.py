@@ -11,7 +11,7 @@ from typing import Any
 from leaguesweep.cluster.session import session
 from leaguesweep.cluster.worker import code_digest, work
 from leaguesweep.engine.errors import RunError
-from leaguesweep.sweeps.store import Delivery, Dock
+from leaguesweep.sweeps.store.parts import Part, PartWriter
 from leaguesweep.sweeps.tasks import Task
 
 TASKS_A_CPU = 2
@@ -61,7 +61,7 @@ class RayRunner:
         workers = self.workers()
         return workers if self.address and self.limit else workers * TASKS_A_CPU + SPARE_TASKS
 
-    def run(self, tasks: Iterable[Task], dock: Dock) -> Iterator[tuple[Task, Delivery]]:
+    def run(self, tasks: Iterable[Task], writer: PartWriter) -> Iterator[tuple[Task, Part]]:
         window, checked = self.window(), time.monotonic()
         import ray
 
@@ -70,7 +70,7 @@ class RayRunner:
         pending: dict[Any, Pending] = {}
 
         def send(entry: Pending) -> None:
-            attempt = remote.remote(code_digest(), pickle.dumps((entry.task, dock)))
+            attempt = remote.remote(code_digest(), pickle.dumps((entry.task, writer)))
             entry.attempts.append(attempt)
             entry.sent, pending[attempt] = time.monotonic(), entry
 
@@ -82,13 +82,13 @@ class RayRunner:
                     return
                 for attempt in finished(list(pending)):
                     if entry := pending.get(attempt):
-                        delivery = result_of(attempt)
+                        part = result_of(attempt)
                         slowest = max(slowest, time.monotonic() - entry.sent)
                         for twin in entry.attempts:
                             del pending[twin]
                             if twin is not attempt:
                                 ray.cancel(twin)
-                        yield entry.task, delivery
+                        yield entry.task, part
                 if (now := time.monotonic()) > checked + 1:
                     window, checked = self.window(), now
                     for entry in list(pending.values()):
@@ -109,11 +109,11 @@ def finished(attempts: list[Any]) -> list[Any]:
     return ray.wait(attempts, num_returns=len(attempts), timeout=0)[0]
 
 
-def result_of(attempt: Any) -> Delivery:
+def result_of(attempt: Any) -> Part:
     import ray
 
     try:
-        delivery: Delivery = ray.get(attempt)
+        part: Part = ray.get(attempt)
     except ray.exceptions.RayError as error:
         cause = getattr(error, "cause", error)
         if isinstance(cause, RunError):
@@ -121,4 +121,4 @@ def result_of(attempt: Any) -> Delivery:
         raise RunError(
             f"a task failed: {str(error).strip()}\nFinished work is kept: the same command resumes"
         ) from None
-    return delivery
+    return part

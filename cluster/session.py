@@ -3,12 +3,16 @@
 import ipaddress
 import logging
 import os
+import secrets
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from unittest import mock
 
 from leaguesweep.engine.errors import RunError
@@ -16,6 +20,8 @@ from leaguesweep.engine.errors import RunError
 CONNECT_SECONDS = 25
 OBJECT_STORE_BYTES = 400_000_000
 SOCKET_FOLDER_LENGTH = 20  # a socket's path has 107 bytes, and Ray needs most of them
+
+SPARE_TOKEN = secrets.token_hex(32)  # one for the process, since Ray remembers the first that it sees
 
 # Ray reads its settings when it is imported, and passes them on to the processes that it starts.
 PRIVATE = {
@@ -30,11 +36,34 @@ ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 @contextmanager
+def own_sigterm() -> Iterator[None]:
+    """Ray's handler would end the process at once, with a stack dump and the folder still in use."""
+    handler = signal.getsignal(signal.SIGTERM)
+    try:
+        with mock.patch("ray._private.utils.set_sigterm_handler"):
+            yield
+    finally:
+        if handler is not None and threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGTERM, handler)
+
+
+def token() -> dict[str, str]:
+    """Ray would write one to the home folder, which may be read-only or full. So it gets one in memory."""
+    if {"RAY_AUTH_TOKEN", "RAY_AUTH_TOKEN_PATH"} & os.environ.keys():
+        return {}
+    path = Path.home() / ".ray" / "auth_token"
+    with suppress(OSError):
+        if path.read_bytes().strip():
+            return {}
+    return {"RAY_AUTH_TOKEN": SPARE_TOKEN}
+
+
+@contextmanager
 def embedded(workers: int | None) -> Iterator[None]:
     """It listens on loopback only, contacts nothing, and leaves neither processes nor files."""
     usual = tempfile.gettempdir()
     scratch = tempfile.mkdtemp(prefix="ls", dir=usual if len(usual) <= SOCKET_FOLDER_LENGTH else "/tmp")
-    with mock.patch.dict(os.environ, {**PRIVATE, **LOOPBACK_ONLY, **ONE_THREAD, "RAY_TMPDIR": scratch}):
+    with mock.patch.dict(os.environ, {**PRIVATE, **LOOPBACK_ONLY, **ONE_THREAD, "RAY_TMPDIR": scratch, **token()}):
         import ray
 
         try:
@@ -42,6 +71,7 @@ def embedded(workers: int | None) -> Iterator[None]:
             with (
                 mock.patch("ray._private.node.Node.start_api_server"),
                 mock.patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
+                own_sigterm(),
             ):
                 ray.init(
                     address="local",
@@ -87,7 +117,8 @@ def joined(address: str) -> Iterator[None]:
 
         try:
             try:
-                ray.init(address=address, logging_level=logging.ERROR, log_to_driver=False)
+                with own_sigterm():
+                    ray.init(address=address, logging_level=logging.ERROR, log_to_driver=False)
             except (ConnectionError, RuntimeError, ray.exceptions.RayError) as error:
                 raise RunError(f"cannot join the Ray cluster at {address}: {error}") from None
             yield

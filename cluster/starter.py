@@ -7,7 +7,8 @@ from pathlib import Path
 
 import tomli_w
 
-from leaguesweep.engine.errors import InputError
+from leaguesweep.engine.errors import InputError, RunError
+from leaguesweep.sweeps.store.drafts import draft_folder, write_whole
 
 HERE = Path(__file__).parent
 CODE = "leaguesweep-code"
@@ -23,10 +24,12 @@ def pinned_requirements() -> list[str]:
 
 
 def copy_installation(code: Path) -> None:
-    shutil.rmtree(code, ignore_errors=True)
     for package in PACKAGES:
         source = import_module(f"leaguesweep.{package}").__path__[0]
-        shutil.copytree(source, code / package, ignore=shutil.ignore_patterns("__pycache__", "results"))
+        for path in Path(source).rglob("*"):
+            if path.is_file() and not {"__pycache__", "results"} & {*path.relative_to(source).parts}:
+                (copy := code / package / path.relative_to(source)).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(path, copy)
     folders = sorted(init.parent.relative_to(code) for init in code.rglob("__init__.py"))
     project = {
         "build-system": {"requires": ["setuptools>=77"], "build-backend": "setuptools.build_meta"},
@@ -58,10 +61,19 @@ def cluster_init(folder: Path) -> list[Path]:
     code = folder / CODE
     if code.exists() and not (code / "cluster" / "node.sh").exists() and any(code.iterdir()):
         raise InputError(f"{code}: holds other files. Move them, or use another folder")
-    copy_installation(code)
     written = [code]
-    for name in "cluster.yaml", "aws.yaml", "sweep.py":
-        if not (folder / name).exists():
-            (folder / name).write_text((HERE / name).read_text().replace(": ../", f": ./{CODE}/"))
-            written.append(folder / name)
+    try:
+        with draft_folder(folder) as drafts:
+            copy_installation(drafts / "new")
+            if code.exists():
+                code.rename(drafts / "old")
+            (drafts / "new").rename(code)
+        for name in "cluster.yaml", "aws.yaml", "sweep.py":
+            if not (folder / name).exists():
+                write_whole(folder / name, (HERE / name).read_bytes().replace(b": ../", f": ./{CODE}/".encode()))
+                written.append(folder / name)
+    except OSError as error:
+        raise RunError(
+            f"{folder}: cannot be written: {error.strerror}. Mend that, then run the same command again"
+        ) from None
     return written

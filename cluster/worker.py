@@ -28,9 +28,9 @@ def work(driver_code: str, order: bytes) -> object:
         )
     from leaguesweep.sweeps.parts import run_task
 
-    task, dock = pickle.loads(order)
-    delivery = dock.pack(task, run_task(task))
+    task, writer = pickle.loads(order)
+    part = writer.pack(task, run_task(task))
     with suppress(OSError):  # the driver then writes the part, and reports the error if it fails too
-        if dock.location.exists(dock.marker):
-            return dock.stage(delivery)
-    return delivery
+        if writer.location.exists(writer.marker):
+            return writer.stage(part)
+    return part

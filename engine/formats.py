@@ -16,7 +16,7 @@ POINT = 100  # points are whole hundredths, so that sums are exact
 
 Rounding = Literal["up", "down"]
 LevelTie = Literal["extra_time", "penalties", "seed"]
-Measure = Literal["points", "goal_difference", "goals", "away_goals", "wins"]
+Measure = Literal["points", "goal_difference", "goals", "away_goals", "wins", "away_wins"]
 Rule = Literal[Measure, "head_to_head", "rank", "rounding"]
 GOAL_MEASURES = frozenset({"goal_difference", "goals", "away_goals"})
 
@@ -28,6 +28,22 @@ class Points:
     win: int = 3 * POINT
     draw: int = POINT
     loss: int = 0
+
+
+@dataclass(frozen=True)
+class Prizes:
+    """How many places lead to Europe, and to relegation. `places` lists every line that is played for."""
+
+    top: int = 3
+    bottom: int = 2
+    places: tuple[int, ...] = ()
+
+    def within(self, teams: int) -> "Prizes":
+        return Prizes(min(self.top, teams - 1), min(self.bottom, teams - 1), self.places)
+
+    def lines(self, teams: int) -> list[int]:
+        """The places, from 1, that are worth more than the next: by default the title, the top and survival."""
+        return sorted({place for place in self.places or (1, self.top, teams - self.bottom) if place < teams})
 
 
 @dataclass(frozen=True)
@@ -122,6 +138,7 @@ class Format:
     stages: tuple[Stage, ...]
     teams: int | None = None
     points: Points | None = None
+    prizes: Prizes = Prizes()
 
     def __post_init__(self) -> None:
         if not 1 <= len(self.stages) <= MAX_STAGES:
@@ -147,6 +164,10 @@ class Format:
     @cached_property
     def matches(self) -> int:
         return sum(stage.matches for stage in self.stages)
+
+    @property
+    def is_round_robin(self) -> bool:
+        return len(self.stages) == 1 and self.stages[0].groups[0].legs > 0
 
     @cached_property
     def goal_rules(self) -> list[str]:
@@ -182,7 +203,9 @@ def sized(format: Format, teams: int) -> Format:
     if format.teams not in (None, teams):
         raise InputError(f"it is a format for {format.teams} teams, not {teams}")
     stages = tuple(sized_stage(stage, number, teams) for number, stage in enumerate(format.stages, 1))
-    result = replace(format, stages=stages)
+    result = replace(format, stages=stages, prizes=format.prizes.within(teams))
+    if max(format.prizes.places, default=0) >= teams:
+        raise InputError(f"prize_places has {max(format.prizes.places)}, but the last line is below place {teams - 1}")
     if result.rounds > MAX_ROUNDS:
         raise InputError(f"it lasts {result.rounds:,} rounds, and the limit is {MAX_ROUNDS:,}. Use fewer legs")
     return result

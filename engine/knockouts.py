@@ -66,3 +66,13 @@ def play_tie(teams: Teams, tie: Tie, dates: Ints, high: Sides, low: Sides) -> tu
         coin = luck.uniform(Purpose.PENALTIES.numbered(last))
         lead = np.where(lead, lead, np.where(coin.take(rows_of(coin, high)) < 0.5, 1, -1))
     return lead < 0, legs
+
+
+def play_drawn_tie(
+    teams: Teams, tie: Tie, dates: Ints, one: Sides, other: Sides
+) -> tuple[NDArray[np.bool_], list[Results]]:
+    """Whether `other` goes through. Nobody has earned a seed, so a fresh lot says who has its advantages."""
+    coin = teams.squads.luck.uniform(Purpose.VENUES.numbered(int(dates[0])))
+    swapped = coin.take(rows_of(coin, one)) < 0.5
+    upset, legs = play_tie(teams, tie, dates, np.where(swapped, other, one), np.where(swapped, one, other))
+    return upset ^ swapped, legs

@@ -2,9 +2,10 @@
 
 A metric is one function here. It returns a whole number for each season and the unit to divide it by:
 whole numbers add up the same in any order, so results never depend on how the work was cut.
+A unit of 0 says that the format has no such figure.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -12,21 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from leaguesweep.engine.arrays import by_season, order_of, rows_of
+from leaguesweep.engine.formats import Prizes
+from leaguesweep.engine.prospects import Prospect, title_dates
 from leaguesweep.engine.seasons import Seasons
 
 Counts = tuple[NDArray[np.integer] | NDArray[np.bool_], int]
 Kind = Literal["accuracy", "suspense"]
-
-
-@dataclass(frozen=True)
-class Prizes:
-    """How many places lead to Europe, and to relegation."""
-
-    top: int = 3
-    bottom: int = 2
-
-    def within(self, teams: int) -> "Prizes":
-        return Prizes(min(self.top, teams - 1), min(self.bottom, teams - 1))
 
 
 Count = Callable[[Seasons, Prizes], Counts]
@@ -42,6 +34,7 @@ class Metric:
     kind: Kind
     sign: int
     binary: bool
+    uses_prizes: bool
     count: Count
 
 
@@ -49,9 +42,12 @@ METRICS: dict[str, Metric] = {}
 PAPER_METRICS = ("kendall_tau", "footrule", "best_wins")
 
 
-def metric(label: str, kind: Kind, sign: int = 1, binary: bool = False) -> Callable[[Count], Count]:
+def metric(
+    label: str, kind: Kind, sign: int = 1, binary: bool = False, uses_prizes: bool = False
+) -> Callable[[Count], Count]:
     def register(count: Count) -> Count:
-        METRICS[count.__name__] = Metric(count.__name__, label, count.__doc__ or "", kind, sign, binary, count)
+        name = count.__name__
+        METRICS[name] = Metric(name, label, count.__doc__ or "", kind, sign, binary, uses_prizes, count)
         return count
 
     return register
@@ -95,13 +91,13 @@ def weighted_inversions(seasons: Seasons, prizes: Prizes) -> Counts:
     return np.maximum(steps[seasons.true_places] - steps[seasons.places], 0).sum(axis=0), unit
 
 
-@metric("Top places found", "accuracy")
+@metric("Top places found", "accuracy", uses_prizes=True)
 def top_overlap(seasons: Seasons, prizes: Prizes) -> Counts:
     """The share of the truly best teams that finish in the top places."""
     return (np.maximum(seasons.places, seasons.true_places) < prizes.top).sum(axis=0), prizes.top
 
 
-@metric("Bottom places found", "accuracy")
+@metric("Bottom places found", "accuracy", uses_prizes=True)
 def bottom_overlap(seasons: Seasons, prizes: Prizes) -> Counts:
     """The share of the truly worst teams that finish in the bottom places."""
     safe = len(seasons.places) - prizes.bottom
@@ -117,17 +113,23 @@ def shared_kendall_tau(seasons: Seasons, prizes: Prizes) -> Counts:
     return tau(luck.steps.discordant_pairs(seasons.places.take(rows), seasons.true_places.take(rows)), len(rows))
 
 
+def title_race(seasons: Seasons) -> Iterator[Prospect]:
+    """The prospects before each date that bears on the title, from the last backwards."""
+    dates = title_dates(tuple(table.stage for table in seasons.table.history))
+    return (prospect for prospect in seasons.prospects() if prospect.date in dates)
+
+
 @metric("Title open in the last round", "suspense", binary=True)
 def title_open_last_round(seasons: Seasons, prizes: Prizes) -> Counts:
-    """The share of seasons in which more than one team can still be champion before the last round."""
-    return next(seasons.prospects()).worst.min(axis=0) > 0, 1
+    """The share of seasons in which more than one team can be champion before the last round that bears on it."""
+    return next(title_race(seasons)).worst.min(axis=0) > 0, 1
 
 
 @metric("Rounds left when the title is won", "suspense", sign=-1)
 def title_rounds_left(seasons: Seasons, prizes: Prizes) -> Counts:
-    """Rounds still to play when no rival can catch the leader on points any more."""
+    """Rounds of the title race still to play when no rival can catch the leader on points any more."""
     rounds, won = np.zeros_like(seasons.places[0]), np.True_
-    for prospect in seasons.prospects():
+    for prospect in title_race(seasons):
         won = won & (prospect.worst.min(axis=0) == 0)
         if not won.any():
             break
@@ -135,13 +137,13 @@ def title_rounds_left(seasons: Seasons, prizes: Prizes) -> Counts:
     return rounds, 1
 
 
-@metric("Dead matches", "suspense", sign=-1)
+@metric("Dead matches", "suspense", sign=-1, uses_prizes=True)
 def dead_matches(seasons: Seasons, prizes: Prizes) -> Counts:
     """The share of matches in which neither team's prize can change. Bounds on points undercount them."""
     places = seasons.places
     matches, idle = np.zeros_like(places[0]), np.ones(places.shape, np.bool_)
     for prospect in seasons.prospects():
-        for line in 1, prizes.top, len(places) - prizes.bottom:
+        for line in prizes.lines(len(places)):
             idle &= (prospect.worst < line) | (prospect.best >= line)
         if not idle.any():
             break

@@ -24,7 +24,7 @@ GROUP = re.compile(r"(?:(?P<size>\d{1,9}):)?(?:(?P<legs>\d{1,9})RR|(?P<tie>[12]?
 SPELLINGS = str.maketrans({"½": "1/2*", "·": "*", "⋅": "*", "\N{MULTIPLICATION SIGN}": "*"})
 
 
-def read_group(text: str, carry: Fraction) -> Group:
+def read_group(text: str) -> Group:
     found = GROUP.fullmatch(text)
     if not found:
         raise InputError(f"cannot read the part '{text}'. {EXAMPLES}")
@@ -34,7 +34,7 @@ def read_group(text: str, carry: Fraction) -> Group:
     if found["legs"]:
         if not 1 <= int(found["legs"]) <= MAX_LEGS:
             raise InputError(f"'{text}' has {found['legs']} legs. Use 1 to {MAX_LEGS}")
-        return Group(size, int(found["legs"]), carry=carry)
+        return Group(size, int(found["legs"]))
     if found["tie"] is None:
         return Group(size)
     tie = Tie(int(found["tie"] or 1))
@@ -42,7 +42,10 @@ def read_group(text: str, carry: Fraction) -> Group:
 
 
 def read_stage(text: str, carry: Fraction) -> Stage:
-    groups = tuple(read_group(part, carry) for part in text.split("/"))
+    """At a split every team's points are cut, whatever it plays next. A stage of play-offs cuts none."""
+    groups = tuple(read_group(part) for part in text.split("/"))
+    if any(group.legs for group in groups):
+        groups = tuple(replace(group, carry=carry) for group in groups)
     return Stage((*groups, Group()) if is_play_off(groups) else groups)
 
 
@@ -81,5 +84,5 @@ def read_format(text: str) -> Format:
     later = [read_stage(part, carry) for part in re.findall(r"\((.*?)\)", found["later"])]
     if carry != 1 and not any(group.legs for stage in later for group in stage.groups):
         raise InputError(f"it has no split at which to carry {carry} of the points. Drop '{carry}*' or add one")
-    format = Format(text, (Stage((read_group(found["first"], Fraction(1)),)), *later))
+    format = Format(text, (Stage((read_group(found["first"]),)), *later))
     return replace(format, name=write_stages(format.stages))

@@ -6,6 +6,7 @@ can draw level can overtake. So a place that is ruled out here is truly out of r
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 from leaguesweep.engine.arrays import Ints, by_season, rows_of
 from leaguesweep.engine.formats import Points, Stage
 from leaguesweep.engine.results import Results
+from leaguesweep.engine.schedules import spread
 from leaguesweep.engine.standings import Standings, carried
 
 Above = NDArray[np.bool_]  # [i, j, season]: i is sure to finish above j
@@ -22,9 +24,26 @@ Above = NDArray[np.bool_]  # [i, j, season]: i is sure to finish above j
 class Prospect:
     """The best and worst final place [team, season] just before a date, and that date's matches."""
 
+    date: int
     best: NDArray[np.int16]
     worst: NDArray[np.int16]
     matches: list[Results]
+
+
+@lru_cache(maxsize=1024)
+def title_dates(stages: tuple[Stage, ...]) -> frozenset[int]:
+    """The dates that bear on the title: in each stage, those of the longest group that can still give the champion."""
+    dates: list[int] = []
+    first_date, places_in_race = sum(stage.rounds for stage in stages), 1
+    for stage in reversed(stages):
+        first_date -= stage.rounds
+        racing = [
+            (places, group) for places, group in stage.placed_groups if group.rounds and places.start < places_in_race
+        ]
+        if racing:
+            dates += (first_date + spread(max(group.rounds for _, group in racing), stage.rounds)).tolist()
+            places_in_race = max(places_in_race, *(places.stop for places, _ in racing))
+    return frozenset(dates)
 
 
 def reach(above: Above) -> tuple[NDArray[np.int16], NDArray[np.int16]]:
@@ -75,7 +94,7 @@ def prospects(final: Standings) -> Iterator[Prospect]:
             for later in history[number + 1 :]:
                 above, *rest = through(later.stage, points, above, *bounds)
                 bounds = rest[0], rest[1]
-            yield Prospect(*reach(above), [today, *(leg for leg in played.knockout if leg.dates[0] == date)])
+            yield Prospect(date, *reach(above), [today, *(leg for leg in played.knockout if leg.dates[0] == date)])
 
 
 def still_in_one_knockout(table: Standings, alive: NDArray[np.bool_]) -> Above:

@@ -42,6 +42,11 @@ class Results:
         """Each team's total: from all its matches, or from those against teams on its level of `among`."""
         if measure in ("points", "wins"):
             return self.points(points if measure == "points" else Points(1, 0, 0), among)
+        if measure == "away_wins":
+            wins = (self.goals > self.goals[::-1]).astype(np.int32)
+            return self.steps.tally_goals(
+                self.home, self.away, wins, self.everyone if among is None else among, False, False
+            )
         if among is not None:
             at_home, net = measure != "away_goals", measure == "goal_difference"
             return self.steps.tally_goals(self.home, self.away, self.goals, among, at_home, net)

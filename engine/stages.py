@@ -6,7 +6,7 @@ import numpy as np
 
 from leaguesweep.engine.arrays import Ints, Sides, all_level, order_of, rows_of
 from leaguesweep.engine.formats import Stage
-from leaguesweep.engine.knockouts import Decide, play_knockout, play_tie
+from leaguesweep.engine.knockouts import Decide, play_drawn_tie, play_knockout, play_tie
 from leaguesweep.engine.results import Results
 from leaguesweep.engine.schedules import Schedule, spread
 from leaguesweep.engine.standings import Played, Standings
@@ -54,7 +54,7 @@ def play_stage(teams: Teams, stage: Stage, schedule: Schedule, first_date: int, 
     if not any(group.knockout for group in stage.groups):
         return played
     places = before.places if before else level + np.arange(count, dtype=np.int32)[:, None]
-    return with_knockouts(played, stage, places, first_date, partial(play_tie, teams))
+    return with_knockouts(played, stage, places, first_date, partial(play_tie if before else play_drawn_tie, teams))
 
 
 def with_knockouts(played: Played, stage: Stage, places: Ints, first_date: int, decide: Decide) -> Played:

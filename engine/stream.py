@@ -33,6 +33,7 @@ class Purpose(IntEnum):
     TABLE_LOTS = 4
     EXTRA_TIME = 5
     PENALTIES = 6
+    VENUES = 7
 
     def numbered(self, number: int) -> int:
         return self + (number << 8)

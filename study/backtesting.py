@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from pathlib import Path
 from typing import get_args
 
 import numpy as np
@@ -18,7 +17,8 @@ from leaguesweep.analysis.wording import listing
 from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.worlds import Model
 from leaguesweep.study.filling import Progress, log, quietly
-from leaguesweep.study.real_results import Selection, Source, method_of
+from leaguesweep.study.real_results import Selection, method_of
+from leaguesweep.study.user_files import Source, write_page
 
 RHOS = (0.1, 0.25, 0.45, 0.6, 0.75, 0.9, 0.99)
 SCORES = ("logloss", "accuracy", "rps", "brier")
@@ -41,9 +41,9 @@ class Backtest:
     def correlation(self) -> float | None:
         return float(self.ratings.select(pl.corr("attack", "defence")).item()) if len(self.ratings) else None
 
-    def save_report(self, path: Source) -> None:
-        Path(path).parent.mkdir(parents=True, exist_ok=True)
-        Path(path).write_text(render(backtest_report(self.models, self.by_rho, self.ratings)), encoding="utf-8")
+    def save_report(self, path: Source, force: bool = False) -> None:
+        """Without `force`, it replaces only a page that it wrote itself, and that has not been edited."""
+        write_page(path, render(backtest_report(self.models, self.by_rho, self.ratings)), force)
 
 
 def predecessor(season: RealSeason, others: Sequence[RealSeason]) -> RealSeason | None:

@@ -6,33 +6,25 @@ form, then says which alphas the real seasons allow.
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
 
+from leaguesweep.analysis.ratings.fitting import check_poisson
 from leaguesweep.analysis.ratings.likelihoods import Doubles
-from leaguesweep.analysis.ratings.moments import Calendar
 from leaguesweep.analysis.ratings.seasons import RealSeason
-from leaguesweep.engine.arrays import LANES
 from leaguesweep.engine.errors import InputError
-from leaguesweep.engine.luck import Luck
-from leaguesweep.engine.steps import steps_of
-from leaguesweep.engine.teams import Squads, Teams
-from leaguesweep.engine.worlds import World
 from leaguesweep.study.filling import Progress
+from leaguesweep.study.imitation import Imitation, Likeness, world_keys
 
-ALPHAS = (math.inf, 20.0, 12.0, 9.0, 7.0, 6.0, 5.0, 4.0, 3.0, 2.0)
-SIMULATED_SEASONS = 3072
+ALPHAS = (math.inf, 20.0, 12.0, 9.0, 7.0, 6.0, 5.0, 4.0, 3.0, 2.0)  # for football's scores
 Z = float(special.ndtri(0.975))
 # An upper limit for alpha is a claim that form drifts, and narrows the sweep, so it needs stronger evidence.
 DRIFT_Z = float(special.ndtri(0.999))
-
-# The unknowns are the intercept, the home advantage, sigma**2 and rho * sigma**2, in which the moments are
-# nearly linear.
-NUDGES = np.array([0.02, 0.02, 0.005, 0.005])
-MAX_ITERATIONS = 12
-MAX_RHO, LEAST_VARIANCE, MOST_VARIANCE = 0.99, 1e-4, 4.0
+# In standard errors of the real figures: how far a league of the sweep may miss them by more than one without
+# drift does, and how far that one may.
+CLOSE, FAR = 0.5, 4.0
 
 
 @dataclass(frozen=True)
@@ -45,84 +37,12 @@ class Estimate:
 
 
 @dataclass(frozen=True)
-class Match:
-    """The league that matches four moments at one alpha. `excess` is the real fifth less its own."""
+class LeagueFit:
+    """`settings` are whole sets of grid keys, one for each of a few alphas, that each fit the real seasons."""
 
-    unknowns: Doubles
-    covariance: Doubles
-    excess: float
-    excess_error: float
-
-
-def feasible(unknowns: Doubles) -> Doubles:
-    variance = np.clip(unknowns[2], LEAST_VARIANCE, MOST_VARIANCE)
-    return np.array(
-        [
-            *np.clip(unknowns[:2], -10, 10),
-            variance,
-            np.clip(unknowns[3], -MAX_RHO * variance, MAX_RHO * variance),
-        ]
-    )
-
-
-@dataclass(frozen=True)
-class Imitation:
-    """Plays the real seasons' own fixture lists, with the same luck at every call."""
-
-    calendars: Sequence[Calendar]
-    pool: int | None
-    seed: int
-
-    @property
-    def copies(self) -> int:
-        return -(-SIMULATED_SEASONS // (len(self.calendars) * LANES)) * LANES
-
-    def moments(self, alpha: float, unknowns: Doubles) -> Doubles:
-        """[real season, moment, copy]"""
-        intercept, home_advantage, variance, covariance = map(float, unknowns)
-        rho, found = max(-1.0, min(1.0, covariance / variance)), []
-        for number, calendar in enumerate(self.calendars):
-            world = World(
-                "correlated-poisson",
-                calendar.teams,
-                alpha,
-                variance**0.5,
-                rho,
-                intercept,
-                home_advantage,
-                pool=self.pool,
-            )
-            luck = Luck(steps_of("numba"), world, self.seed, number * self.copies, self.copies, [calendar.rounds])
-            fixtures = (
-                calendar.dates.astype(np.int32),
-                calendar.home.astype(np.uint8),
-                calendar.away.astype(np.uint8),
-            )
-            found.append(calendar.moments(Teams(Squads(world, luck), calendar.rounds).play(*fixtures)))
-        return np.array(found)
-
-    def match(self, real: Doubles, alpha: float, unknowns: Doubles) -> Match:
-        simulated = self.moments(alpha, unknowns)
-        centre = simulated.mean(axis=(0, 2))
-        nudges = NUDGES * [1, 1, 1, -1 if unknowns[3] > 0 else 1]
-        slopes = (
-            np.transpose(
-                [self.moments(alpha, unknowns + nudge).mean(axis=(0, 2)) - centre for nudge in np.diag(nudges)]
-            )
-            / nudges
-        )
-        inverse = np.linalg.pinv(slopes[:4])
-        for _ in range(MAX_ITERATIONS):
-            noise = np.mean([np.cov(season) for season in simulated], axis=0) / len(simulated) * (1 + 1 / self.copies)
-            gap, covariance = real - simulated.mean(axis=(0, 2)), inverse @ noise[:4, :4] @ inverse.T
-            unknowns, before = feasible(unknowns + inverse @ gap[:4]), unknowns
-            if (np.abs(unknowns - before) < 0.3 * np.sqrt(np.diag(covariance))).all():
-                break
-            simulated = self.moments(alpha, unknowns)
-        # What the first four moments cannot explain of the fifth.
-        weights = np.append(-np.linalg.lstsq(noise[:4, :4], noise[:4, 4])[0], 1)
-        remainder = gap - slopes @ (unknowns - before)
-        return Match(unknowns, covariance, float(weights @ remainder), float(np.sqrt(weights @ noise @ weights)))
+    estimates: dict[str, Estimate]
+    settings: list[dict[str, float]]
+    lowest_alpha_tried: float
 
 
 def drift_at(z: float, drifts: Doubles, scores: Doubles) -> float:
@@ -131,68 +51,91 @@ def drift_at(z: float, drifts: Doubles, scores: Doubles) -> float:
 
 
 def parameter_estimates(unknowns: Doubles, covariance: Doubles) -> dict[str, tuple[float, float, float]]:
-    intercept, home_advantage, variance, product = unknowns
-    sigma, rho = math.sqrt(variance), product / variance
-    reach = Z * np.sqrt(np.diag(covariance))
-    slope = np.array([-rho, 1]) / variance
-    rho_reach = Z * math.sqrt(slope @ covariance[2:, 2:] @ slope)
+    keys, (_, _, strength, style) = world_keys(unknowns), unknowns
+    variance, rho, reach = keys["sigma"] ** 2, keys["rho"], Z * np.sqrt(np.diag(covariance))
+    slopes = np.array([[0.5, 0.5], np.array([style, -strength]) / (2 * variance**2)])
+    variance_reach, rho_reach = Z * np.sqrt(np.diag(slopes @ covariance[2:, 2:] @ slopes.T))
     # A variance's error grows with it, so its interval reaches further up than down.
-    low, high = (
-        math.sqrt(max(variance - reach[2], 0)),
-        math.sqrt(variance + reach[2] * (1 + min(reach[2] / variance, 1))),
-    )
+    low = math.sqrt(max(variance - variance_reach, 0))
+    high = math.sqrt(variance + variance_reach * (1 + min(variance_reach / variance, 1)))
     return {
-        "sigma": (sigma, low, high),
+        "sigma": (keys["sigma"], low, high),
         "rho": (rho, max(rho - rho_reach, -1), min(rho + rho_reach, 1)),
-        "intercept": (intercept, intercept - reach[0], intercept + reach[0]),
-        "home_advantage": (home_advantage, home_advantage - reach[1], home_advantage + reach[1]),
+        **{
+            name: (keys[name], keys[name] - reach[k], keys[name] + reach[k])
+            for k, name in enumerate(("intercept", "home_advantage"))
+        },
     }
 
 
-def estimate_league(
-    seasons: Sequence[RealSeason], pool: int | None, seed: int, progress: Progress
-) -> dict[str, Estimate]:
-    calendars, scores = zip(*map(Calendar.of, seasons), strict=True)
-    if not all(goals.any(axis=1).all() for goals in scores):
-        raise InputError("a season has no home goals, or no away goals: check its score columns")
-    real = np.mean(
-        [calendar.moments(goals[..., None])[:, 0] for calendar, goals in zip(calendars, scores, strict=True)],
-        axis=0,
-    )
-    imitation, matches = Imitation(calendars, pool, seed), list[Match]()
-    unknowns = feasible(np.array([real[0], real[1], 0.7 * real[2], real[3]]))
-    for alpha in ALPHAS:
-        progress(len(matches), len(ALPHAS))
-        matches.append(imitation.match(real, alpha, unknowns))
-        unknowns = matches[-1].unknowns
-        # Seasons that are steadier than no drift at all are as steady as that, and no more.
-        z = np.array([(match.excess - min(matches[0].excess, 0)) / match.excess_error for match in matches])
-        if z[-1] < -Z:
-            break
+def added_misfit(likeness: Likeness | None, steady: Likeness) -> float:
+    """How much worse a league fits than the one without drift. Drift alone can spread the table too far."""
+    return math.sqrt(max(likeness.misfit**2 - steady.misfit**2, 0)) if likeness else math.inf
 
-    drifts = 1 / np.array(ALPHAS[: len(matches)])
+
+def scan(imitation: Imitation, alphas: Sequence[float], progress: Progress) -> tuple[list[Likeness], Doubles]:
+    """The best league at each alpha, until the real seasons rule one out, and the z-score of each."""
+    progress(0, len(alphas))
+    steady = imitation.fit(math.inf, imitation.first_guess)
+    if not steady or steady.misfit > FAR:
+        raise InputError(
+            "no league of the Poisson model has these seasons' goals and spread of points, so the fit does not "
+            "converge. Check the score columns, or rate the clubs with `fit --model ordinal --out clubs.toml`"
+        )
+    # Seasons that are steadier than no drift at all are as steady as that, and no more.
+    found, calm = [steady], min(steady.excess, 0)
+    scores = [(steady.excess - calm) / steady.excess_error]
+    for alpha in alphas[1:]:
+        progress(len(found), len(alphas))
+        if scores[-1] < -Z:
+            break
+        if not (likeness := imitation.fit(alpha, found[-1].unknowns)):
+            # No league fits here, and those between this alpha and the last are not ruled out.
+            return [*found, replace(found[-1], alpha=alpha, misfit=math.inf)], np.array([*scores, -Z])
+        found.append(likeness)
+        form, misfit = (likeness.excess - calm) / likeness.excess_error, added_misfit(likeness, steady)
+        scores.append(min(form, -misfit) if misfit > CLOSE else form)
+    return found, np.array(scores)
+
+
+def fitting_settings(imitation: Imitation, found: Sequence[Likeness], alpha: Estimate) -> list[dict[str, float]]:
+    """At both ends of alpha's interval and within it. An alpha that cannot fit yields to the nearest that does."""
+    steady, chosen = found[0], dict[float, Likeness]()
+    fitting = [likeness for likeness in found if added_misfit(likeness, steady) <= CLOSE]
+    for wanted in sorted({round(value, 1) for value in (alpha.low, alpha.value or 2 * alpha.low, alpha.high)}):
+        nearest = min(fitting, key=lambda likeness: abs(1 / likeness.alpha - 1 / wanted))
+        own = nearest if nearest.alpha == wanted else imitation.fit(wanted, nearest.unknowns)
+        best = own if own and added_misfit(own, steady) <= CLOSE else nearest
+        chosen[best.alpha] = best
+    return [
+        {"alpha": value, **{key: round(v, 4) for key, v in world_keys(likeness.unknowns).items()}}
+        for value, likeness in sorted(chosen.items())
+    ]
+
+
+def estimate_league(seasons: Sequence[RealSeason], pool: int | None, seed: int, progress: Progress) -> LeagueFit:
+    imitation = Imitation.of(seasons, pool, seed)
+    check_poisson(seasons)
+    # With more goals, less drift shows.
+    alphas = [round(alpha / imitation.scale**0.5, 1) for alpha in ALPHAS]
+    found, z = scan(imitation, alphas, progress)
+
+    drifts = 1 / np.array([likeness.alpha for likeness in found])
     least, likeliest, most = (drift_at(score, drifts, z) for score in (Z, 0, -Z))
     pinned = z[0] > DRIFT_Z
     least, likeliest = (least, likeliest) if pinned else (0, min(likeliest, most))
 
     def at(drift: float) -> dict[str, tuple[float, float, float]]:
-        weights = [np.interp(drift**2, drifts**2, row) for row in np.eye(len(matches))]
-        unknowns, covariance = (
-            np.average([getattr(m, key) for m in matches], 0, weights) for key in ("unknowns", "covariance")
-        )
-        return parameter_estimates(unknowns, covariance)
+        weights = [np.interp(drift**2, drifts**2, row) for row in np.eye(len(found))]
+        unknowns = np.average([likeness.unknowns for likeness in found], 0, weights)
+        return parameter_estimates(unknowns, np.average([likeness.covariance for likeness in found], 0, weights))
 
     # Each interval also takes in the doubt about alpha, which is independent of the rest.
     estimates, ends = {}, (at(least), at(most))
     for name, (value, low, high) in at(likeliest).items():
         shifts = [0, *(end[name][0] - value for end in ends)]
-        low, high = (
-            value - math.hypot(value - low, min(shifts)),
-            value + math.hypot(high - value, max(shifts)),
-        )
+        low, high = value - math.hypot(value - low, min(shifts)), value + math.hypot(high - value, max(shifts))
         limits = {"sigma": (0, math.inf), "rho": (-1, 1)}.get(name, (-math.inf, math.inf))
         estimates[name] = Estimate(float(value), max(float(low), limits[0]), min(float(high), limits[1]))
-    return {
-        **estimates,
-        "alpha": Estimate(1 / likeliest if pinned else None, 1 / most, 1 / least if pinned else math.inf),
-    }
+    estimates["alpha"] = Estimate(1 / likeliest if pinned else None, 1 / most, 1 / least if pinned else math.inf)
+    return LeagueFit(estimates, fitting_settings(imitation, found, estimates["alpha"]), alphas[-1])

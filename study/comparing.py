@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from leaguesweep.analysis.catalogue import build_cells, build_club_chances, connect
+from leaguesweep.analysis.catalogue import build_cells, build_club_chances
+from leaguesweep.analysis.database import connect
 from leaguesweep.analysis.queries import script
 from leaguesweep.analysis.wording import compares_scoring
 from leaguesweep.engine.kernel_cache import announce_compiling
@@ -40,6 +41,8 @@ def compare(
     seasons: int | None = None,
     seed: int | None = None,
     metrics: list[str] | str | None = None,
+    top_places: int | None = None,
+    bottom_places: int | None = None,
     engine: Engine = "numba",
     progress: Progress = quietly,
     **grid: object,
@@ -51,6 +54,7 @@ def compare(
     if isinstance(clubs := block.get("clubs"), Mapping):
         block["clubs"], tables = "clubs", {"clubs": clubs}
     given = {"clubs": tables, "seasons": seasons, "seed": seed, "metrics": metrics, "grid": block}
+    given |= {"top_places": top_places, "bottom_places": bottom_places}
     file = checked(SweepFile, {key: value for key, value in given.items() if value is not None}, "compare")
     sweep = expand(file, "compare", "compare")
     for note in sweep.notes:
@@ -70,7 +74,7 @@ def compare(
             progress(done, sum(seconds))
     finally:
         pool.shutdown(cancel_futures=True)
-    with connect() as database:
+    with connect(threads=2) as database:
         build_cells(database, sweep, parts, {})
         chances = pl.DataFrame()
         if sweep.file.clubs:

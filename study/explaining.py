@@ -5,7 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
-from leaguesweep.analysis.wording import counted, listing
+from leaguesweep.analysis.wording import counted, listing, prize_words
 from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.formats import MAX_TEAMS, POINT, Format, Group, Points, Tie, TieBreak, sized
 from leaguesweep.engine.notation import PAPER_FORMATS, write_group
@@ -45,14 +45,17 @@ def tie_words(tie: Tie) -> str:
 
 def group_words(places: slice, group: Group, first: bool) -> str:
     who = f"All {group.size} teams" if first else f"Places {places.start + 1} to {places.stop}"
+    shares = {"0": "no points", "1": "all their points"}
+    carry = shares.get(str(group.carry), f"{group.carry} of their points, rounded {group.rounding}")
+    cut = "" if group.carry == 1 else f", keeping {carry}"
     if knockout := group.knockout:
         final = f"; the final has {tie_words(knockout.final)}" if knockout.final != knockout.tie else ""
-        kind = "drawn by lot" if first else "reseeded every round" if knockout.reseed else "seeded by the table"
-        return f"{who} play a knockout, {kind}: {tie_words(knockout.tie)}{final}."
+        seeding = "reseeded every round" if knockout.reseed else "seeded by the table"
+        kind = "drawn by lot, as is each tie's venue" if first else seeding
+        return f"{who} play a knockout, {kind}{cut}: {tie_words(knockout.tie)}{final}."
     if not group.legs:
-        return f"{who} stay as they are." if group.size > 1 else f"Place {places.stop} stays as it is."
-    carry = {"0": "no points", "1": "all their points"}.get(str(group.carry))
-    start = "" if first else f", starting with {carry or f'{group.carry} of their points, rounded {group.rounding}'}"
+        return f"{who} stay as they are{cut}." if group.size > 1 else f"Place {places.stop} stays as it is{cut}."
+    start = "" if first else f", starting with {carry}"
     return f"{who} play {counted(group.legs, 'round robin')}{start}."
 
 
@@ -70,6 +73,7 @@ def rule_words(format: Format) -> list[str]:
     points = format.points or Points()
     scoring = f"A win gives {points.win / POINT:g}, a draw {points.draw / POINT:g} and a loss {points.loss / POINT:g}"
     lines = [scoring + ("." if format.points else ", unless win_points says otherwise.")]
+    lines.append(f"Played for: {prize_words(format.prizes, format.teams or 0)}.")
     for number, stage in enumerate(format.stages, 1):
         lines.append(f"Stage {number}, {counted(stage.rounds, 'round')}:")
         lines += [f"  {group_words(places, group, number == 1)}" for places, group in stage.placed_groups]

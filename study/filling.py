@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import duckdb
 
@@ -11,9 +11,11 @@ from leaguesweep.analysis.sums import Sums
 from leaguesweep.engine.errors import InputError, RunError
 from leaguesweep.engine.kernel_cache import announce_compiling
 from leaguesweep.sweeps.grid import Sweep
-from leaguesweep.sweeps.locations import Location
 from leaguesweep.sweeps.runners import Runner
-from leaguesweep.sweeps.store import Dock, Inventory, Store
+from leaguesweep.sweeps.store.folder import Store
+from leaguesweep.sweeps.store.inventory import Inventory
+from leaguesweep.sweeps.store.locations import Location
+from leaguesweep.sweeps.store.parts import PartWriter
 from leaguesweep.sweeps.tasks import Work, costs, cut_tasks, task_seconds
 
 log = logging.getLogger("leaguesweep")
@@ -57,18 +59,18 @@ def storage_errors(location: Location) -> Iterator[None]:
 @dataclass(frozen=True)
 class Filler:
     store: Store
-    dock: Dock
+    writer: PartWriter
     runner: Runner
     progress: Progress = quietly
 
     def take_stock(self) -> Inventory:
-        """Clear away the parts that do not count, so that data/ can be read as it stands."""
-        inventory = self.store.inventory()
-        for name in inventory.damaged:
-            log.warning("%s is damaged. Its seasons will be played again.", self.store.location.address(name))
-        for name in (*inventory.damaged, *inventory.repeated):
-            self.store.location.delete(name)
-        return inventory
+        """Set aside the parts that do not count, so that data/ can be read as it stands."""
+        location, inventory = self.store.location, self.store.inventory()
+        for name, fault in inventory.faults.items():
+            log.warning("%s %s. It is now %s.", location.address(name), fault, location.set_aside(name))
+        for name in inventory.surplus:
+            location.set_aside(name)
+        return replace(inventory, damaged=[], foreign=[], surplus=[])
 
     def gather(self, wanted: Sequence[Work], sums: Sums) -> Inventory:
         """Fill one span of seasons, and add it to the sums."""
@@ -87,8 +89,8 @@ class Filler:
         done, total = 0.0, sum(seconds)
         tasks = cut_tasks(missing, seconds, job, task_seconds(total, self.runner.workers()))
         self.progress(done, total)
-        for task, delivery in self.runner.run(tasks, self.dock):
-            self.dock.commit(delivery)
+        for task, part in self.runner.run(tasks, self.writer):
+            self.writer.commit(part)
             done += task.seconds
             self.progress(done, total)
         inventory = self.take_stock()

@@ -18,6 +18,7 @@ from leaguesweep.engine.seasons import Contest
 from leaguesweep.study.racing import SHOWN_SEASONS, Race
 from leaguesweep.sweeps.format_tables import table_of
 from leaguesweep.sweeps.grid import Sweep, load_sweep
+from leaguesweep.sweeps.prize_table import prize_keys
 
 RUNNERS_UP, MAX_LENGTHS, MAX_FRONT = 5, 30, 10
 
@@ -46,6 +47,10 @@ class Finalists:
 
     race: Race
     sweep: Sweep
+
+    @property
+    def teams(self) -> int:
+        return self.sweep.leagues[0].world.teams
 
     @cached_property
     def contests(self) -> list[Contest]:
@@ -125,6 +130,8 @@ class Finalists:
             for win, some in names.items()
         ]
         metrics = list(self.sweep.recording.metrics)
+        if (prizes := self.contests[self.baseline].format.prizes) != self.sweep.file.prizes.within(self.teams):
+            file |= {"prize_places": None, **prize_keys(prizes)}
         return load_sweep(file, seed=fresh_seed(file["seed"]), grid=grid, formats=tables, metrics=metrics)
 
     def search_table(self, fresh: Mapping[str, Estimates], files: Mapping[int, str]) -> pl.DataFrame:

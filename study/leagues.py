@@ -12,15 +12,15 @@ import tomli_w
 
 from leaguesweep.analysis.ratings.seasons import RealSeason, start_year
 from leaguesweep.analysis.ratings.title_odds import read_title_odds
-from leaguesweep.analysis.wording import counted
+from leaguesweep.analysis.wording import counted, listing
 from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.formats import MAX_TEAMS
 from leaguesweep.engine.kernel_cache import announce_compiling
 from leaguesweep.engine.stream import MAX_SEED
-from leaguesweep.engine.worlds import World
-from leaguesweep.study.calibrating import ALPHAS, Estimate, estimate_league
+from leaguesweep.study.calibrating import Estimate, LeagueFit, estimate_league
 from leaguesweep.study.filling import Progress, log, quietly
-from leaguesweep.study.real_results import Selection, Source, table_of, team_number, write_new
+from leaguesweep.study.real_results import Selection, table_of, team_number
+from leaguesweep.study.user_files import Source, write_new
 
 WIDEST_RHO = 1.0
 
@@ -29,11 +29,15 @@ WIDEST_RHO = 1.0
 class Calibration:
     """`title_odds` has Kendall's tau between the odds and the final table, for each season that has odds."""
 
-    estimates: dict[str, Estimate]
+    fit: LeagueFit
     seasons: int
     teams: int
     pool: int | None
     title_odds: pl.DataFrame
+
+    @property
+    def estimates(self) -> dict[str, Estimate]:
+        return self.fit.estimates
 
     @property
     def parameters(self) -> pl.DataFrame:
@@ -41,48 +45,37 @@ class Calibration:
         return pl.DataFrame(rows).rename({"value": "estimate"})
 
     @property
-    def knows_rho(self) -> bool:
-        return self.estimates["rho"].high - self.estimates["rho"].low < WIDEST_RHO
-
-    @property
     def caveats(self) -> list[str]:
-        usual = f"The results say too little about rho, so the sweep takes the usual {World.rho}."
-        return [self.alpha_words, *[usual] * (not self.knows_rho)]
+        rho, caveats = self.estimates["rho"], [self.alpha_words]
+        if rho.high - rho.low >= WIDEST_RHO:
+            caveats.append("The results say little about rho. The sweep takes the values that fit them best.")
+        return caveats
 
     @property
     def alpha_words(self) -> str:
-        alpha = self.estimates["alpha"]
-        if alpha.value is None and alpha.low <= ALPHAS[-1]:
-            return "These results say next to nothing about alpha, so the sweep tries heavy drift to none."
+        alpha, lowest = self.estimates["alpha"], self.fit.lowest_alpha_tried
+        tried = listing(f"{setting['alpha']:g}" for setting in self.fit.settings)
+        sweep = f"The sweep has alpha {tried}, with the other parameters fitted again at each."
+        if alpha.value is None and alpha.low <= lowest:
+            return f"These results say next to nothing about alpha. {sweep}"
         if alpha.value is None:
-            return (
-                f"The results cannot pin alpha down: it is {alpha.low:.1f} or more. The sweep runs from there to inf."
-            )
-        beyond = f" {ALPHAS[-1]:g} is the lowest tried." * (alpha.low <= ALPHAS[-1])
-        return f"Form changes within seasons: the sweep covers alpha from {alpha.low:.1f} to {alpha.high:.1f}.{beyond}"
+            return f"The results cannot pin alpha down: it is {alpha.low:.1f} or more. {sweep}"
+        beyond = f" {lowest:g} is the lowest tried." if alpha.low <= lowest else ""
+        return f"Form changes within seasons: alpha is from {alpha.low:.1f} to {alpha.high:.1f}.{beyond} {sweep}"
 
     @property
     def sweep(self) -> dict[str, Any]:
-        """What the sweep file holds. `run` takes it as it is."""
-        alpha = self.estimates["alpha"]
-        values = {name: round(entry.value or 0, 3) for name, entry in self.estimates.items() if name != "alpha"}
-        values["rho"] = values["rho"] if self.knows_rho else World.rho or 0
-        alphas = sorted({round(value, 1) for value in (alpha.low, alpha.value or 2 * alpha.low, alpha.high)})
-        return {
-            "grid": {
-                "teams": self.teams,
-                **({"pool": self.pool} if self.pool else {}),
-                "alpha": alphas,
-                **values,
-            }
-        }
+        """What the sweep file holds: a grid block for each alpha. `run` takes it as it is."""
+        size = {"teams": self.teams, **({"pool": self.pool} if self.pool else {})}
+        return {"grid": [{**size, **setting} for setting in self.fit.settings]}
 
     def save(self, path: Source, force: bool = False) -> None:
         intervals = (f"#   {name}: {entry.low:.3f} to {entry.high:.3f}\n" for name, entry in self.estimates.items())
         header = f"# Calibrated on {counted(self.seasons, 'season')}. The 95% intervals:\n{''.join(intervals)}"
         caveats = "".join(f"# {caveat}\n" for caveat in self.caveats)
-        advice = "# It runs the paper's nine formats. Add format = [...] under [grid] for others.\n"
-        write_new(path, f"{header}{caveats}{advice}\n{tomli_w.dumps(self.sweep)}", force)
+        advice = "# It runs the paper's nine formats. For others, add format = [...] to every [[grid]] block.\n"
+        blocks = "".join(f"\n[[grid]]\n{tomli_w.dumps(block)}" for block in self.sweep["grid"])
+        write_new(path, f"{header}{caveats}{advice}{blocks}", force)
 
 
 def final_places(season: RealSeason, format: str | None) -> list[int]:

@@ -1,5 +1,6 @@
 """Play each setting until its intervals are as narrow as the sweep asks."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -10,7 +11,8 @@ from leaguesweep.analysis.sums import Sums
 from leaguesweep.engine.metrics import METRICS
 from leaguesweep.study.filling import Filler, log
 from leaguesweep.sweeps.grid import League, Sweep, world_id
-from leaguesweep.sweeps.store import Inventory
+from leaguesweep.sweeps.store.folder import Stops, Store
+from leaguesweep.sweeps.store.inventory import Inventory
 from leaguesweep.sweeps.sweep_file import SweepFile
 from leaguesweep.sweeps.tasks import Work
 
@@ -59,18 +61,30 @@ def shortfall(sums: Sums, setting: League, file: SweepFile) -> float:
     return float(max(ratios))
 
 
-def fill_to_precision(filler: Filler, sweep: Sweep) -> Inventory:
-    """A resumed run goes through the same checkpoints, and finds the early ones played."""
+def seasons_reached(store: Store) -> Stops:
+    """Where each cell has stopped or, failing that, the last checkpoint that it has played."""
+    stops, sweep, inventory = store.stops(), store.manifest.sweep, store.inventory()
+    marks = [0, *checkpoints(sweep.file.seasons)]
+    return {cell: stops.get(cell) or marks[bisect_right(marks, inventory.played(cell)) - 1] for cell in sweep.cell_ids}
+
+
+def fill_to_precision(filler: Filler, sweep: Sweep, reached: Stops) -> Inventory:
+    """A resumed run goes through the same checkpoints, and finds the early ones played.
+
+    No setting stops before the seasons that its cells have `reached`, so a coarser precision takes none away.
+    """
     active = [setting for league in sweep.leagues for setting in settings_of(league)]
-    sums, stops = Sums(list(sweep.file.precision)), dict[int, int]()
-    filler.store.record_stops(stops)
+    sums, stops = Sums(list(sweep.file.precision)), filler.store.stops()
     for start, stop in pairwise([0, *checkpoints(sweep.file.seasons)]):
         inventory = filler.gather([Work(league, range(start, stop)) for league in joined(active)], sums)
-        precise = [shortfall(sums, setting, sweep.file) <= 1 for setting in active]
-        stops |= {
-            cell: stop for setting, done in zip(active, precise, strict=True) if done for cell in setting.cell_ids
-        }
-        active = [setting for setting, done in zip(active, precise, strict=True) if not done]
+        going_on = []
+        for setting in active:
+            cells = setting.cell_ids
+            if stop >= max(reached.get(cell, 0) for cell in cells) and shortfall(sums, setting, sweep.file) <= 1:
+                stops |= dict.fromkeys(cells, stop)
+            else:
+                going_on.append(setting)
+        active = going_on
         filler.store.record_stops(stops)
         sums.keep({cell for setting in active for cell in setting.cell_ids})
         if not active:

@@ -12,7 +12,7 @@ import tomli_w
 from pydantic import TypeAdapter, ValidationError
 
 from leaguesweep.analysis.ratings.dates import DateOrder
-from leaguesweep.analysis.ratings.fitting import Fit, Method, fit_season
+from leaguesweep.analysis.ratings.fitting import Fit, Method, check_poisson, fit_season
 from leaguesweep.analysis.ratings.forecasts import tune
 from leaguesweep.analysis.ratings.seasons import RealSeason, read_seasons
 from leaguesweep.engine.errors import InputError, suggestion
@@ -20,10 +20,9 @@ from leaguesweep.engine.formats import POINT, Points, sized
 from leaguesweep.engine.seasons import Contest
 from leaguesweep.engine.worlds import MODEL_DEFAULTS, Model
 from leaguesweep.study.filling import log
+from leaguesweep.study.user_files import Source, write_new
 from leaguesweep.sweeps.named_formats import find_format
 from leaguesweep.sweeps.reading import PointValue, hyphenated
-
-Source = str | Path
 
 
 @dataclass(frozen=True)
@@ -63,19 +62,6 @@ def method_of(model: str, rho: float | None, paper: bool, lambda_: float | None)
     if lambda_ is not None and not 0 <= lambda_ <= 1e9:
         raise InputError(f"lambda: {lambda_} cannot be used. It must be from 0 to 1e9")
     return Method(name, (MODEL_DEFAULTS[name][0] or 0.0) if rho is None else rho, paper)
-
-
-def write_new(path: Source, text: str, force: bool) -> None:
-    check_free(path, force)
-    try:
-        Path(path).expanduser().write_text(text, encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror}") from None
-
-
-def check_free(path: Source, force: bool) -> None:
-    if Path(path).expanduser().exists() and not force:
-        raise InputError(f"{path}: exists already. Give another --out, or --force to replace it")
 
 
 @dataclass(frozen=True)
@@ -147,6 +133,8 @@ def fit(
     """Fit one season of a results file or URL. Without `lambda_`, it is tuned on that season."""
     method = method_of(model, rho, paper, lambda_)
     (season,) = selection.read(source, single=True)
+    if method.model != "ordinal":
+        check_poisson([season])
     return Ratings(fit_season(season, method, tune(season, method) if lambda_ is None else lambda_))
 
 

@@ -9,14 +9,15 @@ from leaguesweep.cluster.runner import RayRunner
 from leaguesweep.engine.steps import Engine
 from leaguesweep.study.filling import Filler, Progress, check_options, log, quietly, storage_errors, whole_work
 from leaguesweep.study.planning import SweepSource
-from leaguesweep.study.precision import fill_to_precision
-from leaguesweep.study.results import RESULTS, Results, warn_of_gaps, write_analysis
+from leaguesweep.study.precision import fill_to_precision, seasons_reached
+from leaguesweep.study.results import RESULTS, Results, warned, write_analysis
 from leaguesweep.study.searching import candidates_of, run_search
 from leaguesweep.sweeps.grid import Sweep, load_sweep
-from leaguesweep.sweeps.locations import Location
-from leaguesweep.sweeps.manifest import Manifest
 from leaguesweep.sweeps.runners import Runner
-from leaguesweep.sweeps.store import Inventory, writing
+from leaguesweep.sweeps.store.claims import writing
+from leaguesweep.sweeps.store.folder import Store
+from leaguesweep.sweeps.store.locations import Location
+from leaguesweep.sweeps.store.manifest import Manifest
 
 JOB_FOLDERS = "runtime_resources"
 
@@ -33,15 +34,22 @@ def run_on(runner: Runner, sweep: Sweep, location: Location, engine: Engine, pro
     candidates = candidates_of(sweep) if sweep.file.search else []
     for note in sweep.notes:
         log.info(note)
-    with storage_errors(location), writing(location, Manifest.of(sweep, engine)) as store:
-        with store.dock() as dock, closing(runner):
-            filler, inventory = Filler(store, dock, runner, progress), Inventory()
+    with storage_errors(location):
+        with (
+            writing(location, Manifest.of(sweep, engine)) as store,
+            store.part_writer() as writer,
+            closing(runner),
+        ):
+            filler = Filler(store, writer, runner, progress)
             if candidates:
                 run_search(filler, candidates)
+                inventory = store.inventory()
+            elif sweep.file.precision:
+                inventory = fill_to_precision(filler, sweep, seasons_reached(Store.open(location)))
             else:
-                inventory = fill_to_precision(filler, sweep) if sweep.file.precision else filler.fill(whole_work(sweep))
-        write_analysis(store, inventory)
-    return warn_of_gaps(Results(location))
+                inventory = filler.fill(whole_work(sweep))
+        results = Results(location, write_analysis(store, inventory, location))
+    return warned(results, store)
 
 
 def run(

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import count
 from typing import Any
 
 import polars as pl
@@ -19,8 +20,9 @@ from leaguesweep.study.racing import CHECKPOINTS, Indices, Race
 from leaguesweep.study.results import write_analysis
 from leaguesweep.sweeps.candidates import Candidate, candidates
 from leaguesweep.sweeps.grid import MAX_CELLS, League, Sweep
-from leaguesweep.sweeps.manifest import Manifest
-from leaguesweep.sweeps.store import writing
+from leaguesweep.sweeps.store.claims import writing
+from leaguesweep.sweeps.store.locations import Location
+from leaguesweep.sweeps.store.manifest import Manifest
 from leaguesweep.sweeps.tasks import Work
 
 
@@ -71,12 +73,25 @@ def outcome_of(finalists: Finalists, fresh: Mapping[str, Estimates], files: Mapp
     return Outcome(about, table, finalists.gains_table(fresh[race.limits.objective]) if fresh else [])
 
 
+def write_beside(location: Location, stem: str, content: bytes) -> str:
+    """Write a format file, and give its name. One that a user has edited stays, and ours takes the next name."""
+    for number in count(1):
+        name = f"{stem}.toml" if number == 1 else f"{stem}-again-{number - 1}.toml"
+        if not location.exists(name):
+            location.write(name, content)
+        if location.read(name) == content:
+            break
+    if number > 1:
+        log.warning("%s.toml is not as the search writes it, and is kept. The search's own is %s.", stem, name)
+    return name
+
+
 def write_definitions(filler: Filler, finalists: Finalists) -> dict[int, str]:
     files = {}
     for number, entry in enumerate(finalists.roles):
         name = "winner" if not number else "baseline" if entry == finalists.baseline else f"finalist-{number}"
-        files[entry] = f"formats/{name}.toml"
-        filler.store.location.write(files[entry], tomli_w.dumps(finalists.definition(entry)).encode())
+        content = tomli_w.dumps(finalists.definition(entry)).encode()
+        files[entry] = write_beside(filler.store.location, f"formats/{name}", content)
     return files
 
 
@@ -92,15 +107,17 @@ def run_search(filler: Filler, found: list[Candidate]) -> None:
 
     def keep_standings(race: Race) -> None:
         if race.seasons.max() in CHECKPOINTS[::4]:
-            outcome_of(Finalists(race, sweep), {}, {}).save(store.location)
+            outcome_of(Finalists(race, sweep), {}, {}).save(store)
 
-    finished = Outcome.load(store.location)
+    finished = Outcome.load(store)
     race.run(play, (lambda race: None) if finished and finished.about["complete"] else keep_standings)
     finalists = Finalists(race, sweep)
     log.info("Playing %s on fresh seasons.", counted(len(finalists.roles), "finalist"))
     again = Manifest.of(replace(finalists.fresh_sweep(), name=FINALISTS), store.manifest.engine)
-    with writing(store.location.child(FINALISTS), again) as final, final.dock() as dock:
+    with writing(store.location.child(FINALISTS), again) as final, final.part_writer() as writer:
         contests = [finalists.contests[entry] for entry in finalists.roles]
-        fresh = estimated(replace(filler, store=final, dock=dock), Sums(metrics), contests, range(sweep.file.seasons))
-        write_analysis(final, final.inventory())
-    outcome_of(finalists, fresh, write_definitions(filler, finalists)).save(store.location)
+        fresh = estimated(
+            replace(filler, store=final, writer=writer), Sums(metrics), contests, range(sweep.file.seasons)
+        )
+        write_analysis(final, final.inventory(), final.location)
+    outcome_of(finalists, fresh, write_definitions(filler, finalists)).save(store)

@@ -74,6 +74,10 @@ def contests_of(block: GridTable, formats: list[Format], teams: int) -> tuple[Co
     return tuple(contests.values())
 
 
+def sizes_of(block: GridTable, formats: list[Format]) -> list[int]:
+    return sorted({*(block.teams or filter(None, (format.teams for format in formats)))} or [World.teams])
+
+
 def check_block(block: GridTable, formats: list[Format], sizes: list[int]) -> Iterator[str]:
     """Refuse what cannot run, and yield a note for each format that runs in part of the block only."""
     if any(block.rho or []) and "correlated-poisson" not in (block.model or [World.model]):
@@ -89,7 +93,7 @@ def check_block(block: GridTable, formats: list[Format], sizes: list[int]) -> It
                 f"format: '{format.name}' is for {format.teams} teams (its groups add up to that), but teams is "
                 f"{', '.join(map(str, sizes))}. Add {format.teams} to teams, or use another format"
             )
-        if format.teams and len(sizes) > 1:
+        if format.teams and len(sizes) > 1 and not all(other.teams for other in formats):
             yield f"'{format.name}' runs with {format.teams} teams only."
         if format.points and block.win_points != [format.points.win / POINT]:
             yield f"'{format.name}' states its own points, so it ignores win_points and counts once."

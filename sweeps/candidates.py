@@ -19,13 +19,13 @@ from leaguesweep.engine.formats import (
     Group,
     Knockout,
     Points,
+    Prizes,
     Stage,
     Tie,
     TieBreak,
     sized,
 )
 from leaguesweep.engine.notation import write_stages
-from leaguesweep.engine.schedules import home_match_range
 from leaguesweep.engine.seasons import Contest
 from leaguesweep.sweeps.search_table import SearchTable
 
@@ -124,12 +124,7 @@ def shapes(teams: int, limits: SearchTable, goals: bool) -> Iterator[Shape]:
         for later, ending in ((middle, ending) for middle in middles for ending in endings):
             if (looked_at := looked_at + 1) * len(CARRIES) > MAX_SHAPES:
                 raise too_many()
-            stages = (first, *later, *ending)
-            if sum(stage.rounds for stage in stages) > limits.max_rounds:
-                continue
-            if limits.max_matches and sum(stage.matches for stage in stages) > limits.max_matches:
-                continue
-            if limits.equal_home and len(set(home_match_range(Format("", stages)))) > 1:
+            if not limits.admits((first, *later, *ending)):
                 continue
             for carry in CARRIES if later else CARRIES[:1]:
                 yield (first, *(carrying(stage, carry) for stage in later), *ending)
@@ -169,7 +164,7 @@ def with_tie_breaks(stage: Stage, rules: tuple[TieBreak, ...]) -> Stage:
     return stage if stage.groups[0].knockout else Stage(stage.groups, rules)
 
 
-def contest_of(shape: Shape, scoring: Scoring, goals: bool) -> Contest:
+def contest_of(shape: Shape, scoring: Scoring, prizes: Prizes, goals: bool) -> Contest:
     notation = write_stages(tuple(as_written(stage, not number) for number, stage in enumerate(shape)))
     unusual = (scoring.points.draw, scoring.points.loss) != (Points.draw, Points.loss)
     remarks = [scoring.label, "penalties" * (not goals and bool(shape[-1].groups[0].knockout)), "own points" * unusual]
@@ -179,7 +174,7 @@ def contest_of(shape: Shape, scoring: Scoring, goals: bool) -> Contest:
     stages = tuple(
         with_tie_breaks(stage, scoring.later if number else scoring.first) for number, stage in enumerate(shape)
     )
-    return Contest(Format(name, stages, points=scoring.points if unusual else None), scoring.points)
+    return Contest(Format(name, stages, points=scoring.points if unusual else None, prizes=prizes), scoring.points)
 
 
 def candidates(baseline: Contest, limits: SearchTable, goals: bool) -> list[Candidate]:
@@ -192,7 +187,7 @@ def candidates(baseline: Contest, limits: SearchTable, goals: bool) -> list[Cand
             raise too_many()
     own = sized(baseline.format, teams).stages, baseline.points
     for (number, shape), scoring in product(enumerate(every_shape), ways):
-        contest = contest_of(shape, scoring, goals)
+        contest = contest_of(shape, scoring, baseline.format.prizes, goals)
         is_baseline = (contest.format.stages, contest.points) == own
         found.append(Candidate(baseline if is_baseline else contest, number, scoring is ways[0]))
     if not found:

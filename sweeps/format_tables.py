@@ -16,18 +16,21 @@ from leaguesweep.engine.formats import (
     LevelTie,
     Measure,
     Points,
+    Prizes,
     Rounding,
     Rule,
     Stage,
     Tie,
     TieBreak,
 )
+from leaguesweep.sweeps.prize_table import PrizeTable, prize_keys
 from leaguesweep.sweeps.reading import OneOrMore, PointValue, Table, Whole, Word
 
 RuleName = Literal[
     "goal_difference",
     "goals",
     "wins",
+    "away_wins",
     "away_goals",
     "head_to_head",
     "earlier_points",
@@ -39,6 +42,7 @@ RULES: dict[RuleName, Rule] = {
     "goal_difference": "goal_difference",
     "goals": "goals",
     "wins": "wins",
+    "away_wins": "away_wins",
     "away_goals": "away_goals",
     "head_to_head": "head_to_head",
     "earlier_points": "points",
@@ -166,8 +170,8 @@ class StageTable(PlayTable):
             first, last = self.places
             if self.groups or first >= last:
                 raise InputError("'places' is [first, last], as in [1, 4], and stands instead of 'groups'")
-            above = [Group(first - 1)] if first > 1 else []
-            groups = [*above, GroupTable(size=last - first + 1).build(self), Group()]
+            above = [GroupTable(size=first - 1, legs=0)] if first > 1 else []
+            groups = [group.build(self) for group in (*above, GroupTable(size=last - first + 1), GroupTable(legs=0))]
         else:
             groups = [group.build(self) for group in self.groups or [GroupTable()]]
         for rule in self.tie_breaks or []:
@@ -177,7 +181,7 @@ class StageTable(PlayTable):
         return Stage(tuple(groups), tuple(r.build() for r in rules if r.rule != "lots" and r.applies_to(number)))
 
 
-class FormatTable(Table):
+class FormatTable(PrizeTable):
     """`tie_breaks` serves the stages that have none of their own. `title`, `season` and `assumed` are prose."""
 
     title: str | None = None
@@ -196,7 +200,8 @@ class FormatTable(Table):
         self.build("")
         return self
 
-    def build(self, name: str) -> Format:
+    def build(self, name: str, sweep: PrizeTable | None = None) -> Format:
+        """`sweep` gives the prizes that the format leaves open."""
         usual = [TieBreakTable(rule="head_to_head")] if self.tie_breaks is None else self.tie_breaks
         stages = []
         for number, stage in enumerate(self.stages, 1):
@@ -204,7 +209,8 @@ class FormatTable(Table):
                 stages.append(stage.build(number, usual))
             except InputError as error:
                 raise InputError(f"stage {number}: {error}") from None
-        return Format(name, tuple(stages), self.teams, self.points.build() if self.points else None)
+        points = self.points.build() if self.points else None
+        return Format(name, tuple(stages), self.teams, points, self.over(sweep).prizes)
 
 
 def group_table(group: Group) -> dict[str, Any]:
@@ -238,6 +244,8 @@ def table_of(format: Format) -> dict[str, Any]:
             "draw": points.draw / POINT,
             "loss": points.loss / POINT,
         }
+    if format.prizes != Prizes():
+        table |= prize_keys(format.prizes)
     table["stages"] = [
         {
             "groups": list(map(group_table, stage.groups)),

@@ -4,16 +4,17 @@ import hashlib
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from leaguesweep.engine.errors import InputError
-from leaguesweep.engine.formats import MAX_LEGS, Format, Group
-from leaguesweep.engine.metrics import METRICS, PAPER_METRICS, Prizes
-from leaguesweep.engine.notation import PAPER_FORMATS
+from leaguesweep.engine.formats import Format
+from leaguesweep.engine.metrics import METRICS, PAPER_METRICS
 from leaguesweep.engine.seasons import Contest
 from leaguesweep.engine.worlds import World
-from leaguesweep.sweeps.blocks import check_block, contests_of, with_clubs, worlds_of
+from leaguesweep.sweeps.baselines import neighbouring_round_robins, search_baseline
+from leaguesweep.sweeps.blocks import check_block, contests_of, sizes_of, with_clubs, worlds_of
 from leaguesweep.sweeps.club_tables import ClubsTable, find_clubs
 from leaguesweep.sweeps.format_tables import FormatTable
 from leaguesweep.sweeps.named_formats import find_format
@@ -55,8 +56,11 @@ class Recording:
     """What is kept of each season."""
 
     metrics: tuple[str, ...] = PAPER_METRICS
-    prizes: Prizes = Prizes()
     keep_seasons: bool = False
+
+    @property
+    def uses_prizes(self) -> bool:
+        return any(METRICS[name].uses_prizes for name in self.metrics)
 
 
 @dataclass(frozen=True)
@@ -72,27 +76,45 @@ class Sweep:
     def cells(self) -> int:
         return sum(len(league.contests) for league in self.leagues)
 
-    @property
+    @cached_property
+    def cell_ids(self) -> frozenset[int]:
+        return frozenset(cell for league in self.leagues for cell in league.cell_ids)
+
+    @cached_property
+    def formats(self) -> dict[tuple[str, int], Format]:
+        """Each sized format, by its name and the teams."""
+        shared = {id(league.contests): league for league in self.leagues}.values()
+        return {(c.format.name, league.world.teams): c.format for league in shared for c in league.contests}
+
+    @cached_property
     def recording(self) -> Recording:
         pooled = ["shared_kendall_tau"] * any(league.world.pool for league in self.leagues)
         search = self.file.search
         needed = [*self.file.precision, *([search.objective, search.suspense, *search.floor] if search else [])]
         metrics = tuple(name for name in METRICS if name in (*PAPER_METRICS, *pooled, *needed, *self.file.metrics))
-        return Recording(metrics, Prizes(self.file.top_places, self.file.bottom_places), self.file.keep_seasons)
+        return Recording(metrics, self.file.keep_seasons)
 
 
-def with_baseline(file: SweepFile, source: str) -> SweepFile:
-    """A search's grid holds its settings and its baseline: by default the paper's winner, where that fits."""
+def with_baseline(file: SweepFile, source: str, folder: Path) -> SweepFile:
+    """A search's grid holds its settings and its baseline."""
     assert file.search
+    if file.precision or file.keep_seasons or file.round_robins:
+        raise InputError(
+            f"{source}: search: it decides its own seasons and formats. "
+            "Leave out precision, keep_seasons and round_robins"
+        )
     first = file.grid[0]
-    clubs = file.clubs.get(first.clubs or "")
-    teams = len(clubs.teams) if clubs else (first.teams or [World.teams])[0]
-    leg, half = Group(teams, 1).rounds, Group((teams + 1) // 2, 1).rounds
-    fits = teams >= 4 and 3 * leg + half <= file.search.max_rounds < 4 * leg
-    usual = PAPER_FORMATS[0] if fits else f"{min(max(file.search.max_rounds // leg, 1), MAX_LEGS)}RR"
-    baseline = file.search.baseline or file.baseline or (first.format[0] if len(first.format) == 1 else usual)
-    if file.precision or file.keep_seasons:
-        raise InputError(f"{source}: search: it decides its own seasons. Leave out precision and keep_seasons")
+    baseline = file.search.baseline or file.baseline or (first.format[0] if len(first.format) == 1 else None)
+    if not baseline:
+        # Clubs files and formats can fix the size too, so the block is expanded to find it.
+        block = first if "format" in first.model_fields_set else first.model_copy(update={"format": ["1RR"]})
+        league = expand(file.model_copy(update={"search": None, "grid": [block]}), "", source, folder).leagues[0]
+        baseline = search_baseline(league.world.teams, file.search)
+        sized_blocks = [
+            b if b.teams or b.clubs else b.model_copy(update={"teams": [league.world.teams]}) for b in file.grid
+        ]
+        file = file.model_copy(update={"grid": sized_blocks})
+    assert file.search
     grid = [block.model_copy(update={"format": [baseline]}) for block in file.grid]
     search = file.search.model_copy(update={"baseline": None})
     return file.model_copy(update={"grid": grid, "baseline": baseline, "search": search})
@@ -100,7 +122,7 @@ def with_baseline(file: SweepFile, source: str) -> SweepFile:
 
 def expand(file: SweepFile, name: str, source: str, folder: Path = Path()) -> Sweep:
     """`source` names the file in errors. Format files are found from `folder`."""
-    file = with_baseline(file, source) if file.search else file
+    file = with_baseline(file, source, folder) if file.search else file
     tables: dict[str, FormatTable] = {}
     club_tables: dict[str, ClubsTable] = {}
     leagues: dict[World, tuple[Contest, ...]] = {}
@@ -108,12 +130,19 @@ def expand(file: SweepFile, name: str, source: str, folder: Path = Path()) -> Sw
 
     def resolve(text: str, key: str) -> Format:
         try:
-            format, table = find_format(text, file.formats, folder)
+            format, table = find_format(text, file.formats, folder, file)
         except InputError as error:
             raise InputError(f"{key}: {error}") from None
         if table and tables.setdefault(format.name, table) != table:
             raise InputError(f"{key}: two different formats are named '{format.name}'. Rename one")
         return format
+
+    def yardsticks(formats: list[Format], teams: int) -> list[Format]:
+        measured = (f for f in formats if f.teams in (None, teams) and (f.name in tables or not f.is_round_robin))
+        added = [rr for format in measured for rr in neighbouring_round_robins(format, teams, file.prizes)]
+        if taken := [format.name for format in added if format.name in {*tables, *file.formats}]:
+            raise InputError(f"format: round_robins adds a format named '{taken[0]}'. Rename yours")
+        return added
 
     for number, block in enumerate(file.grid, 1):
         try:
@@ -127,14 +156,18 @@ def expand(file: SweepFile, name: str, source: str, folder: Path = Path()) -> Sw
                     raise InputError(f"clubs: two different sets of clubs are named '{club_name}'. Rename one")
                 block = with_clubs(block, club_name, named)
             formats = [resolve(text, "format") for text in dict.fromkeys(block.format)]
-            sizes = sorted({*(block.teams or filter(None, (format.teams for format in formats)))} or [World.teams])
+            sizes = sizes_of(block, formats)
             notes += check_block(block, formats, sizes)
             block = block.model_copy(update={"format": [format.name for format in formats], "teams": sizes})
-            cells += math.prod(len(set(values)) for _, values in block if isinstance(values, list))
+            cells += math.prod(len(set(values)) for _, values in block if isinstance(values, list)) * (
+                3 if file.round_robins else 1
+            )
             if cells > MAX_CELLS:
                 raise InputError(f"size: {cells:,} cells, and the limit is {MAX_CELLS:,}. Use fewer values")
             for teams in sizes:
                 contests = contests_of(block, formats, teams)
+                if file.round_robins:
+                    contests = union(contests, contests_of(block, yardsticks(formats, teams), teams))
                 for world in worlds_of(block, teams, sizes[0], named) if contests else ():
                     leagues[world] = union(leagues.get(world, contests), contests)
         except InputError as error:
@@ -154,6 +187,9 @@ def expand(file: SweepFile, name: str, source: str, folder: Path = Path()) -> Sw
     )
     if len(kinds) > 1:
         raise InputError(f"{source}: search: it takes one value of teams and one of win_points. Run one for each")
+    targeted = "bottom_overlap" in (*file.precision, file.search and file.search.objective)
+    if targeted and any(not contest.format.prizes.bottom for contests in leagues.values() for contest in contests):
+        raise InputError(f"{source}: bottom_overlap cannot be a target where a format relegates nobody")
     resolved = file.model_copy(update={"grid": blocks, "formats": tables, "clubs": club_tables, "baseline": baseline})
     return Sweep(name, resolved, tuple(League(*item) for item in leagues.items()), tuple(dict.fromkeys(notes)))
 

@@ -2,12 +2,14 @@
 
 import difflib
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.formats import Format
 from leaguesweep.engine.notation import read_format
 from leaguesweep.sweeps.format_tables import FormatTable
+from leaguesweep.sweeps.prize_table import PrizeTable
 from leaguesweep.sweeps.reading import checked, read_toml
 
 PRESETS = Path(__file__).parent / "presets"
@@ -27,19 +29,26 @@ def check_name(name: str) -> str:
     raise InputError(f"'{name}' already means a format in the notation. Choose another name")
 
 
-def find_format(text: str, tables: Mapping[str, FormatTable], folder: Path) -> tuple[Format, FormatTable | None]:
-    """The format, with the table that defines it unless the notation does. Files are found from `folder`."""
-    key = text.strip().casefold()
+def find_format(
+    text: str, tables: Mapping[str, FormatTable], folder: Path, sweep: PrizeTable | None = None
+) -> tuple[Format, FormatTable | None]:
+    """The format, with the table that defines it unless the notation does. Files are found from `folder`.
+
+    What a user has written comes first: their own format's prizes, then the `sweep`'s, and only then a preset's.
+    """
+    key, sweep = text.strip().casefold(), sweep or PrizeTable()
     for name in [text] if text in tables else tables:
         if name.strip().casefold() == key:
-            return tables[name].build(name), tables[name]
+            return tables[name].build(name, sweep), tables[name]
     names = preset_names()
     if key.endswith(".toml") or key in names:
         path = PRESETS / f"{key}.toml" if key in names else folder / Path(text.strip()).expanduser()
         table = checked(FormatTable, read_toml(path), str(path))
-        return table.build(check_name(path.stem)), table
+        if key in names:
+            table = table.model_copy(update=dict(sweep.over(table)))
+        return table.build(check_name(path.stem), sweep), table
     try:
-        return read_format(text), None
+        return replace(read_format(text), prizes=sweep.prizes), None
     except InputError as error:
         near = difflib.get_close_matches(key, [*tables, *names], n=1)
         if near:

@@ -67,7 +67,6 @@ def as_lists(values: NDArray[np.integer]) -> pa.Array:
 def run_task(task: Task) -> pa.Table:
     recording, teams = task.job.recording, task.leagues[0].world.teams
     measures = {"persistence": persistence, **{name: METRICS[name].count for name in recording.metrics}}
-    prizes = recording.prizes.within(teams)
     *first_rows, rows = np.cumsum([0, *(len(league.contests) for league in task.leagues)]).tolist()
     # The sums stay far below 2**53, so floats hold them exactly.
     sums, units = (
@@ -80,7 +79,7 @@ def run_task(task: Task) -> pa.Table:
 
     def record(league: int, contest: int, block: range, seasons: Seasons) -> None:
         row = first_rows[league] + contest
-        batches = batches_of(block)
+        batches, prizes = batches_of(block), task.leagues[league].contests[contest].format.prizes
         for index, measure in enumerate(measures.values()):
             counts, units[row, index] = measure(seasons, prizes)
             sums[row, index] += np.bincount(batches, counts[: len(block)], BATCHES)
@@ -99,7 +98,8 @@ def run_task(task: Task) -> pa.Table:
     columns["seasons"] = np.full(rows, len(task.span))
     columns["batch_seasons"] = as_lists(np.tile(batch_sizes(task.span), (rows, 1)))
     for index, name in enumerate(measures):
-        columns[name] = sums[:, index].sum(axis=1) / (units[:, index] * len(task.span))
+        means = sums[:, index].sum(axis=1) / (np.maximum(units[:, index], 1) * len(task.span))
+        columns[name] = pa.array(means, mask=units[:, index] == 0)
         columns[f"{name}_sums"], columns[f"{name}_unit"] = (
             as_lists(sums[:, index].astype(np.int64)),
             units[:, index],

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Protocol
 
 from leaguesweep.sweeps.parts import run_task
-from leaguesweep.sweeps.store import Delivery, Dock
+from leaguesweep.sweeps.store.parts import Part, PartWriter
 from leaguesweep.sweeps.tasks import Task
 
 
@@ -15,7 +15,7 @@ class Runner(Protocol):
     def workers(self) -> int:
         """How many tasks can run at once."""
 
-    def run(self, tasks: Iterable[Task], dock: Dock) -> Iterator[tuple[Task, Delivery]]:
+    def run(self, tasks: Iterable[Task], writer: PartWriter) -> Iterator[tuple[Task, Part]]:
         """Yield each task once, in any order."""
 
 
@@ -26,5 +26,5 @@ class InProcess:
     def workers(self) -> int:
         return 1
 
-    def run(self, tasks: Iterable[Task], dock: Dock) -> Iterator[tuple[Task, Delivery]]:
-        return ((task, dock.pack(task, run_task(task))) for task in tasks)
+    def run(self, tasks: Iterable[Task], writer: PartWriter) -> Iterator[tuple[Task, Part]]:
+        return ((task, writer.pack(task, run_task(task))) for task in tasks)

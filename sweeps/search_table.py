@@ -4,8 +4,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from leaguesweep.engine.formats import MAX_ROUNDS, MAX_TEAMS
+from leaguesweep.engine.formats import MAX_ROUNDS, MAX_TEAMS, Format, Stage
 from leaguesweep.engine.metrics import METRICS
+from leaguesweep.engine.schedules import home_match_range
 from leaguesweep.sweeps.reading import MetricName, Number, OneOrMore, Table, Whole, Word, pairs
 
 
@@ -40,6 +41,14 @@ class SearchTable(Table):
             if METRICS[name].binary and floor > 1:
                 raise ValueError(f"floor: {name} is a share of seasons. Use a value from 0 to 1, not {floor:g}")
         return self
+
+    def admits(self, stages: tuple[Stage, ...]) -> bool:
+        """Whether these sized stages fit the calendar."""
+        if sum(stage.rounds for stage in stages) > self.max_rounds:
+            return False
+        if self.max_matches and sum(stage.matches for stage in stages) > self.max_matches:
+            return False
+        return not self.equal_home or len(set(home_match_range(Format("", stages)))) == 1
 
     @property
     def suspense(self) -> str:

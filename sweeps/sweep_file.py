@@ -8,13 +8,14 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from leaguesweep.engine.errors import InputError, suggestion
 from leaguesweep.engine.formats import MAX_ROUNDS, MAX_TEAMS
-from leaguesweep.engine.metrics import METRICS, Prizes
+from leaguesweep.engine.metrics import METRICS
 from leaguesweep.engine.notation import PAPER_FORMATS
 from leaguesweep.engine.stream import MAX_SEED
 from leaguesweep.engine.worlds import MIN_ALPHA, World
 from leaguesweep.sweeps.club_tables import ClubsTable
 from leaguesweep.sweeps.format_tables import FormatTable
 from leaguesweep.sweeps.named_formats import check_name
+from leaguesweep.sweeps.prize_table import PrizeTable
 from leaguesweep.sweeps.reading import (
     LogRate,
     MetricName,
@@ -59,7 +60,6 @@ def drift_shape(alpha: float) -> float:
 
 
 TeamCount = Annotated[Whole, Field(ge=2, le=MAX_TEAMS)]
-Places = Annotated[Whole, Field(ge=1, lt=MAX_TEAMS)]
 
 
 class GridTable(Table):
@@ -86,12 +86,10 @@ class GridTable(Table):
         return super().mend_for(key)
 
 
-class SweepFile(Table):
+class SweepFile(PrizeTable):
     seasons: Annotated[Whole, Field(ge=2, le=MAX_SEASONS)] = DEFAULT_SEASONS
     seed: Annotated[Whole, Field(ge=0, le=MAX_SEED)] = 0
     metrics: Annotated[list[MetricName], BeforeValidator(metric_names)] = Field([])
-    top_places: Places = Prizes.top
-    bottom_places: Places = Prizes.bottom
     precision: Annotated[dict[MetricName, Annotated[Number, Field(gt=0, le=100)]], BeforeValidator(precision_table)] = (
         Field({})
     )
@@ -99,6 +97,7 @@ class SweepFile(Table):
     search: SearchTable | None = None
     keep_seasons: bool = False
     baseline: str | None = None
+    round_robins: bool = False
     grid: OneOrMore[GridTable] = Field([])
     formats: dict[Annotated[str, AfterValidator(check_name)], FormatTable] = Field({})
     clubs: dict[str, ClubsTable] = Field({})

@@ -1,9 +1,11 @@
 """Fit ratings by Newton's method on the penalised likelihood."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy import special
 
 from leaguesweep.analysis.ratings.likelihoods import HOME, INTERCEPT, RATINGS, Doubles, Likelihood
 from leaguesweep.analysis.ratings.seasons import RealSeason
@@ -17,6 +19,11 @@ MAX_TUNINGS = 200
 # Lambda is tuned as if two more ratings of this size had been seen. That keeps it finite for a few rounds of
 # results, which may show no spread at all.
 TYPICAL_VARIANCE = 0.1
+FOOTBALL_GOALS = 2.0  # for a side in a match, at the most. Where scores are higher, ratings lie closer together
+
+# Scores are refused if their variance is surely more than this many times that of Poisson counts.
+MOST_DISPERSION, DISPERSION_RISK = 1.5, 1e-4
+LARGEST_SQUARED_RESIDUAL = 12  # so that a few routs, or a slip, do not speak for a season
 
 
 @dataclass(frozen=True)
@@ -59,6 +66,8 @@ class Fits:
         season = self.likelihood.season
         if self.likelihood.ordinal:
             needs = {name: season.outcomes == k for k, name in enumerate(("home win", "draw", "away win"))}
+            if self.likelihood.drawless:
+                del needs["draw"]
         else:
             needs = {"home goal": season.goals[0], "away goal": season.goals[1]}
         for name, counts in needs.items():
@@ -73,11 +82,12 @@ class Fits:
         if start is None:
             self.check()
             start = np.zeros((len(self.used), likelihood.size))
-            start[:, INTERCEPT] = 0.5 * likelihood.ordinal
+            start[:, INTERCEPT] = 0.5 if likelihood.ordinal and not likelihood.drawless else 0
         parameters, prior = start.copy(), lambdas[:, None, None] * self.penalty
         if not lambdas.all():
             prior = prior + self.centring
-        free = slice(int(self.method.paper and lambdas.all() and not likelihood.ordinal), None)
+        no_intercept = likelihood.drawless if likelihood.ordinal else self.method.paper and lambdas.all()
+        free = slice(int(no_intercept), None)
         for _ in range(MAX_STEPS):
             gradient, hessian = likelihood.derivatives(parameters, self.used)
             gradient, hessian = gradient - np.einsum("fij,fj->fi", prior, parameters), hessian + prior
@@ -86,7 +96,11 @@ class Fits:
             except np.linalg.LinAlgError:
                 break
             longest = np.abs(step).max(axis=1, keepdims=True)
-            room = parameters[:, :1] / 2 / np.maximum(-step[:, :1], 1e-300) if likelihood.ordinal else 1
+            room = (
+                parameters[:, :1] / 2 / np.maximum(-step[:, :1], 1e-300)
+                if likelihood.ordinal and not no_intercept
+                else 1
+            )
             parameters[:, free] += step * np.minimum(1 / np.maximum(longest, 1), room)
             if longest.max() < TOLERANCE:
                 return parameters, hessian
@@ -104,12 +118,15 @@ class Fits:
     def tuned(self) -> Doubles:
         """For each fit, the lambda under which its matches are most likely, by MacKay's fixed point."""
         lambdas, parameters = np.full(len(self.used), 1 / TYPICAL_VARIANCE), None
-        ratings = self.likelihood.size - RATINGS
+        ratings, typical = self.likelihood.size - RATINGS, np.full(len(self.used), TYPICAL_VARIANCE)
+        if not self.likelihood.ordinal:
+            goals = self.used @ self.likelihood.season.goals.mean(axis=0) / self.used.sum(axis=1)
+            typical *= FOOTBALL_GOALS / np.maximum(goals, FOOTBALL_GOALS)
         for _ in range(MAX_TUNINGS):
             parameters, hessian = self.solve(lambdas, parameters)
             determined = ratings - lambdas * np.einsum("fij,ij->f", np.linalg.inv(hessian), self.penalty)
             spread = np.einsum("fi,fi->f", parameters @ self.penalty, parameters)
-            better = (determined + 2) / (spread + 2 * TYPICAL_VARIANCE)
+            better = (determined + 2) / (spread + 2 * typical)
             moving = np.abs(better / lambdas - 1) > 1e-3  # each stops by itself, so none depends on later matches
             if not moving.any():
                 break
@@ -137,7 +154,8 @@ def fit_season(season: RealSeason, method: Method, lambda_: float) -> Fit:
     means = ratings.mean(axis=1)
     intercept = parameters[INTERCEPT] + (0 if fits.likelihood.ordinal else means[0] - means[1])
     centre = np.eye(ratings.size) - fits.centring[RATINGS:, RATINGS:] / teams
-    covariance = centre @ np.linalg.inv(hessian)[RATINGS:, RATINGS:] @ centre
+    free = int(fits.likelihood.ordinal and fits.likelihood.drawless)
+    covariance = centre @ np.linalg.inv(hessian[free:, free:])[RATINGS - free :, RATINGS - free :] @ centre
     return Fit(
         season,
         method,
@@ -147,3 +165,19 @@ def fit_season(season: RealSeason, method: Method, lambda_: float) -> Fit:
         ratings - means[:, None],
         covariance,
     )
+
+
+def check_poisson(seasons: Sequence[RealSeason]) -> None:
+    """Refuse scores that vary far more than Poisson counts, whose luck a Poisson model would take for strength."""
+    squares, freedom = 0.0, 0
+    for season in seasons:
+        fits = Fits.of(season, Method("poisson"))
+        (rates,) = np.exp(fits.likelihood.predictors(fits.solve(np.ones(1))[0]))
+        squares += np.minimum((season.goals - rates) ** 2 / rates, LARGEST_SQUARED_RESIDUAL).sum()
+        freedom += season.goals.size - 2 * len(season.teams)
+    if freedom > 0 and squares > MOST_DISPERSION * freedom and special.chdtrc(freedom, squares) < DISPERSION_RISK:
+        raise InputError(
+            f"{seasons[0].source}: the scores vary at least {squares / freedom:.1f} times as much as Poisson counts, "
+            "so a Poisson model would take luck for strength. Use the ordinal model, which counts only who won: "
+            "`fit --model ordinal --out clubs.toml`, and then `compare --clubs clubs.toml`"
+        )

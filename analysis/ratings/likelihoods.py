@@ -28,6 +28,11 @@ class Likelihood:
         return RATINGS + len(self.season.teams) * (1 if self.ordinal else 2)
 
     @cached_property
+    def drawless(self) -> bool:
+        """In a sport without draws, the ordinal model's intercept is 0."""
+        return bool((self.season.outcomes != 1).all())
+
+    @cached_property
     def terms(self) -> tuple[NDArray[np.int64], Doubles]:
         """The four parameters in each predictor, and their signs: all home predictors, then all away ones.
 
@@ -80,7 +85,7 @@ class Likelihood:
         fits = len(parameters)
         gradient = (self.design @ (slope * used[:, None]).reshape(fits, -1).T).T
         hessian = (self.outer_products @ (curvature * used[:, None]).reshape(fits, -1).T).T.reshape(fits, self.size, -1)
-        if self.ordinal:
+        if self.ordinal and not self.drawless:
             draws, c = used @ (goals[0] == goals[1]), parameters[:, INTERCEPT]
             gradient[:, INTERCEPT] += 2 * draws / np.expm1(2 * c)
             hessian[:, INTERCEPT, INTERCEPT] += draws / np.sinh(c) ** 2

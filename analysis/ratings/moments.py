@@ -11,24 +11,28 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from leaguesweep.analysis.ratings.fitting import FOOTBALL_GOALS
 from leaguesweep.analysis.ratings.likelihoods import Doubles
 from leaguesweep.analysis.ratings.seasons import Integers, RealSeason
 from leaguesweep.engine.errors import InputError
 
-MOST_GOALS = 12  # so that one rout does not speak for a season
 FEWEST_GAMES = 6
 WAVES = (1, 2)
 
 
 @dataclass(frozen=True, eq=False)
 class Calendar:
-    """A real season's fixtures, on dates from 0 to `rounds` - 1."""
+    """A real season's fixtures, on dates from 0 to `rounds` - 1.
+
+    Scores count up to `most_goals`, so that one rout does not speak for a season. In football that is 12.
+    """
 
     teams: int
     rounds: int
     dates: Integers
     home: Integers
     away: Integers
+    most_goals: int
 
     @classmethod
     def of(cls, season: RealSeason) -> tuple["Calendar", Integers]:
@@ -47,7 +51,9 @@ class Calendar:
             raise InputError(
                 f"{season}: is too small to calibrate on. It needs 4 teams, and {FEWEST_GAMES} matches a team"
             )
-        return cls(teams, int(dates.max()) + 1, dates[kept], home, away), season.goals[:, kept]
+        usual = max(float(np.median(season.goals)), FOOTBALL_GOALS)
+        calendar = cls(teams, int(dates.max()) + 1, dates[kept], home, away, round(usual + 7 * usual**0.5))
+        return calendar, season.goals[:, kept]
 
     @cached_property
     def sides(self) -> tuple[Integers, Integers]:
@@ -73,9 +79,10 @@ class Calendar:
     def moments(self, goals: NDArray[np.integer]) -> Doubles:
         """[moment, season], from goals [side, match, season].
 
-        They follow the intercept, the home advantage, sigma, rho, and how much form changes in the season.
+        They are the away goals, the home side's edge, the variance of points a match, that of attack less defence,
+        and how much form changes in the season.
         """
-        scored = np.minimum(goals, MOST_GOALS).astype(float)
+        scored = np.minimum(goals, self.most_goals).astype(float)
         usual, games = (scored.sum(axis=1) + 0.5) / len(self.home), self.totals.sum(axis=1)[:, None]
         own, conceded = (self.totals @ side.reshape(-1, goals.shape[-1]) for side in (scored, scored[::-1]))
         attack, leak = ((total + 0.5) / (games * usual.mean(axis=0)) for total in (own, conceded))
@@ -87,5 +94,6 @@ class Calendar:
         # Measured against the season's own noise, since real goals are not exactly Poisson.
         swings = sum((wave @ surprise) ** 2 / k**2 for k, wave in zip(WAVES, self.waves, strict=True))
         form = np.log1p(swings / (8 * (surprise**2).mean(axis=0) + 1e-9)).mean(axis=0)
-        spread = (a * a + d * d).mean(axis=0) / 2
-        return np.array([np.log(usual[1]), np.log(usual[0] / usual[1]), spread, (a * d).mean(axis=0), form])
+        earned = 3.0 * (goals > goals[::-1]) + (goals == goals[::-1])
+        points = self.totals @ earned.reshape(-1, goals.shape[-1]) / games
+        return np.array([np.log(usual[1]), np.log(usual[0] / usual[1]), points.var(axis=0), (a - d).var(axis=0), form])

@@ -114,11 +114,13 @@ def figures_table(findings: Findings) -> Section:
             metrics = findings.metrics[start : start + 3]
             table = [
                 {"Format": row["format"], "Rounds": row["rounds"], "Matches": row["matches"]}
-                | {metric.label: shown[row["format"], metric.name] for metric in metrics}
+                | {metric.label: shown.get((row["format"], metric.name), "") for metric in metrics}
                 for row in rows_of(order, MAX_FORMATS)
             ]
             caption = f"Means over {counted(order['settings'][0], 'setting')}" + cut_short(len(order))
             blocks.append(Table(caption, table, family))
+        if any(metric.uses_prizes for metric in findings.metrics):
+            blocks += findings.prize_notes(family)
     blocks += [
         Text(
             f"{metric.meaning} {'Higher' if metric.sign > 0 else 'Lower'} is better.",

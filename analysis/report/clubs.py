@@ -2,7 +2,7 @@
 
 from leaguesweep.analysis.report.blocks import Block, Section, Table
 from leaguesweep.analysis.report.findings import MAX_LINES, Findings, groups, rows_of
-from leaguesweep.analysis.wording import chance_rows
+from leaguesweep.analysis.wording import chance_rows, chance_words
 
 MAX_TABLES = 600
 
@@ -13,10 +13,7 @@ def club_chances(findings: Findings) -> Section:
         for setting, rows in groups(findings.table("club_chances"), "setting"):
             for number, (key, some) in enumerate(list(groups(rows, "format"))[:MAX_LINES]):
                 if len(blocks) < MAX_TABLES:
-                    blocks.append(Table(str(key["format"]), chance_rows(rows_of(some)), setting, folded=number > 2))
-    top, bottom = findings.manifest.sweep.file.top_places, findings.manifest.sweep.file.bottom_places
-    return Section(
-        "Each club's chances",
-        f"Of the title, the top {top} places and the bottom {bottom}, by format.",
-        blocks,
-    )
+                    chances = rows_of(some)
+                    caption = f"{key['format']}: {chance_words(chances[0])}"
+                    blocks.append(Table(caption, chance_rows(chances), setting, folded=number > 2))
+    return Section("Each club's chances", "", blocks)

@@ -47,6 +47,7 @@ def format_contrasts(findings: Findings, kind: str) -> list[Block]:
             table = [
                 {"Format": pair["format"], "Against": pair["versus"]}
                 | ({"Matches": f"{some['matches'][0] - some['versus_matches'][0]:+}"} if kind == "round_robin" else {})
+                | dict.fromkeys(labels.values(), "")
                 | {
                     labels[r["metric"]]: with_error(r["difference"], r["se"], True)
                     for r in rows_of(some)
@@ -64,7 +65,11 @@ def halving(findings: Findings) -> Section:
 
 
 def structure(findings: Findings) -> Section:
-    intro = "Each format less the plain round robin of its own size that is nearest to it in rounds."
+    intro = (
+        "Each format less the nearest shorter and longer round robins that have its size, tie-breaks and points. "
+        "Figures that rest on prizes are given only where those are the same too. With round_robins = true, a "
+        "sweep adds such round robins by itself."
+    )
     return Section("Against a plain round robin", intro, format_contrasts(findings, "round_robin"))
 
 

@@ -8,10 +8,11 @@ import duckdb
 import polars as pl
 
 from leaguesweep.analysis.queries import FAMILY_KEYS, SETTING_KEYS
-from leaguesweep.analysis.report.blocks import Row
+from leaguesweep.analysis.report.blocks import Row, Text
+from leaguesweep.analysis.wording import prize_notes
 from leaguesweep.engine.metrics import METRICS, Metric
 from leaguesweep.engine.worlds import World
-from leaguesweep.sweeps.manifest import Manifest
+from leaguesweep.sweeps.store.manifest import Manifest
 
 MAX_FAMILIES, MAX_SETTINGS, MAX_ESTIMATES = 32, 800, 60_000
 MAX_FORMATS = 40  # in a table
@@ -76,6 +77,14 @@ class Findings:
         numbers = ", ".join(map(str, [0, *shown[key]]))
         rows = self.query(f"FROM {name} WHERE {key} IN ({numbers}) AND {where}")
         return rows.join(shown, on=key, maintain_order="left")
+
+    @cached_property
+    def prizes(self) -> pl.DataFrame:
+        columns = "family, format, top_places, bottom_places, prize_places"
+        return self.query(f"SELECT {columns} FROM grid GROUP BY ALL ORDER BY min(position)")
+
+    def prize_notes(self, family: Row) -> list[Text]:
+        return [Text(note, family, "note") for note in prize_notes(rows_of(self.prizes.filter(**family)))]
 
     @cached_property
     def averages(self) -> pl.DataFrame:

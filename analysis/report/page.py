@@ -13,10 +13,11 @@ from typing import Any, Literal
 import jinja2
 import platformdirs
 import polars as pl
-from filelock import FileLock
 
 from leaguesweep.analysis.report.blocks import Figure, Report, Row
 from leaguesweep.analysis.report.charts import DATA
+from leaguesweep.sweeps.store.drafts import write_whole
+from leaguesweep.sweeps.store.seals import BLANK_SEAL, is_intact, sealed
 
 HERE = Path(__file__).parent
 REPORT = "report.html"
@@ -25,15 +26,15 @@ FigureFormat = Literal["svg", "pdf"]
 
 def vega_script() -> str:
     """Vega, Vega-Lite and Vega-Embed. Bundling them takes seconds, so the bundle is cached."""
-    cached = Path(platformdirs.user_cache_dir("leaguesweep")) / f"vega-{version('vl-convert-python')}.js"
+    cached = Path(platformdirs.user_cache_dir("leaguesweep")) / f"charts-{version('vl-convert-python')}.js"
     with suppress(OSError):
-        return cached.read_text(encoding="utf-8")
+        if is_intact(content := cached.read_bytes()):
+            return content.decode().partition("\n")[2]
     import vl_convert
 
     script = vl_convert.javascript_bundle()  # type: ignore[call-arg]
-    with suppress(OSError), FileLock(cached.with_suffix(".lock")):
-        cached.with_suffix(".draft").write_text(script, encoding="utf-8")
-        cached.with_suffix(".draft").replace(cached)
+    with suppress(OSError):
+        write_whole(cached, sealed(f"// {BLANK_SEAL}\n{script}".encode()))
     return script
 
 

@@ -10,7 +10,7 @@ from leaguesweep.analysis.report.blocks import Block, Code, Section, Table, Text
 from leaguesweep.analysis.report.findings import Findings, groups, rows_of
 from leaguesweep.analysis.wording import counted, with_error
 from leaguesweep.engine.metrics import METRICS
-from leaguesweep.sweeps.manifest import Manifest
+from leaguesweep.sweeps.store.manifest import Manifest
 
 TABLE_NAMES = {"zscores": "z-scores", "cells": "Means", "persistence": "Persistence"}
 
@@ -43,20 +43,28 @@ def published(findings: Findings) -> Section:
     return Section("Beside the published figures", intro, blocks)
 
 
-def software(manifest: Manifest) -> Text:
-    versions = ", ".join(f"{name} {version}" for name, version in manifest.software.items())
-    return Text(f"Seed {manifest.sweep.file.seed}, random stream {manifest.stream_version}; {versions}.", style="note")
+def software_notes(manifest: Manifest, software: pl.DataFrame) -> list[Text]:
+    """From the table `software`."""
+    notes = [f"Seed {manifest.sweep.file.seed}, random stream {manifest.stream_version}."]
+    for row in rows_of(software):
+        versions = ", ".join(f"{name} {version}" for name, version in row.items() if name != "parts")
+        notes.append(f"{counted(len(row['parts']), 'part')} played with {versions}.")
+    return [Text(note, style="note") for note in notes]
 
 
-def recipe(manifest: Manifest) -> list[Block]:
+def recipe(manifest: Manifest, software: pl.DataFrame) -> list[Block]:
     file = f"{manifest.sweep.name}.toml"
     command = shlex.join(["leaguesweep", "run", f"./{file}", *["--engine", "numpy"] * (manifest.engine == "numpy")])
     sweep = tomli_w.dumps(manifest.sweep.file.model_dump(exclude_none=True))
-    return [Code("The command", command, folded=False), software(manifest), Code(f"The sweep: {file}", sweep)]
+    return [
+        Code("The command", command, folded=False),
+        *software_notes(manifest, software),
+        Code(f"The sweep: {file}", sweep),
+    ]
 
 
 def rerun(findings: Findings) -> Section:
     metrics = [metric.name for metric in findings.metrics]
     names = [*CELL_SCRIPTS, *SUMMARY_SCRIPTS, *["club_chances"] * bool(findings.manifest.sweep.file.clubs)]
     scripts = (Code(f"The SQL: {name}.sql", script(name, metrics).strip()) for name in names)
-    return Section("How to run it again", "", [*recipe(findings.manifest), *scripts])
+    return Section("How to run it again", "", [*recipe(findings.manifest, findings.query("FROM software")), *scripts])

@@ -11,10 +11,10 @@ from leaguesweep.analysis.report.findings import rows_of
 from leaguesweep.analysis.report.provenance import recipe
 from leaguesweep.analysis.report.rankings import BARS, labelled, suspense_figure, trade_off
 from leaguesweep.analysis.sums import student_t
-from leaguesweep.analysis.wording import INCENTIVES, counted, setting_words, with_error
+from leaguesweep.analysis.wording import INCENTIVES, caveats_of, counted, prize_words, setting_words, with_error
 from leaguesweep.engine.metrics import METRICS
-from leaguesweep.sweeps.manifest import Manifest
 from leaguesweep.sweeps.parts import key_value
+from leaguesweep.sweeps.store.manifest import Manifest
 
 STEP_WORDS = {
     "structure": "Structure, within the baseline's rounds",
@@ -65,6 +65,13 @@ def verdict(outcome: Outcome) -> list[str]:
     return [f"{found} {against}", sure]
 
 
+def search_prizes(manifest: Manifest) -> list[str]:
+    """The places that all formats played for, if a metric rests on them."""
+    sweep = manifest.sweep
+    places = (prize_words(format.prizes, teams) for (_, teams), format in sweep.formats.items())
+    return [f"Played for: {words}." for words in places if sweep.recording.uses_prizes]
+
+
 def entry_rows(outcome: Outcome, rows: pl.DataFrame, *more: str) -> list[Row]:
     names = dict.fromkeys([outcome.about["objective"], outcome.about["suspense"]])
     return [
@@ -100,7 +107,7 @@ def as_means(rows: pl.DataFrame, metric: str, t: float) -> pl.DataFrame:
     return rows.select("format", "rounds", "matches", mean=mean, se=se, low=mean - t * se, high=mean + t * se, chart=0)
 
 
-def search_report(outcome: Outcome, manifest: Manifest) -> Report:
+def search_report(outcome: Outcome, manifest: Manifest, software: pl.DataFrame) -> Report:
     about, file = outcome.about, manifest.sweep.file
     assert file.search
     objective, suspense = METRICS[about["objective"]], METRICS[about["suspense"]]
@@ -108,6 +115,7 @@ def search_report(outcome: Outcome, manifest: Manifest) -> Report:
     answer: list[Block] = [Text(headline, style="headline"), *map(Text, rest)]
     answer.append(Table("The leaders, and their paired gain over the baseline", leaders(outcome)))
     answer += [Text(INCENTIVES, style="note")] * bool(file.search.vary)
+    answer += [Text(note, style="note") for note in search_prizes(manifest)]
     sections, data = [Section("The answer", "", answer)], {}
 
     if about["complete"]:
@@ -173,6 +181,7 @@ def search_report(outcome: Outcome, manifest: Manifest) -> Report:
             f"{counted(about['race_seasons'], 'season')}; the finalists' figures come from {file.seasons:,} fresh ones "
             "in each setting. ± is one Monte Carlo standard error."
         ),
-        sections=[*sections, Section("How to run it again", "", recipe(manifest))],
+        sections=[*sections, Section("How to run it again", "", recipe(manifest, software))],
         data=data,
+        warnings=caveats_of(manifest),
     )

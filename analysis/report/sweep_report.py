@@ -6,7 +6,7 @@ from leaguesweep.analysis.queries import SETTING_KEYS
 from leaguesweep.analysis.report import answer, clubs, contrasts, provenance, rankings, trends
 from leaguesweep.analysis.report.blocks import Report, Section
 from leaguesweep.analysis.report.findings import Findings
-from leaguesweep.analysis.wording import counted, gaps_in, setting_words
+from leaguesweep.analysis.wording import caveats_of, counted, gaps_in, setting_words
 
 SECTIONS = (
     answer.answer,
@@ -32,7 +32,7 @@ SECTIONS = (
 def warnings_for(findings: Findings) -> list[str]:
     shown, every = len(findings.settings), len(findings.every_setting)
     cut = f"This page has room for {shown:,} of the {every:,} settings. results.duckdb has them all."
-    return gaps_in(findings.about) + [cut] * (shown < every)
+    return caveats_of(findings.manifest) + gaps_in(findings.about) + [cut] * (shown < every)
 
 
 def sweep_report(findings: Findings) -> Report:

@@ -28,6 +28,7 @@ WITH merged AS (
     SELECT cell, sum(seasons)::BIGINT AS seasons, any_value({{ measure }}_unit) AS unit,
         add_up(list(batch_seasons)) AS sizes, add_up(list({{ measure }}_sums)) AS sums
     FROM these GROUP BY cell
+    HAVING unit > 0  -- else the format has no such figure
 ), centred AS (
     SELECT *, list_sum(sums) / seasons AS average, len(list_filter(sizes, lambda n: n > 0)) - 1 AS df FROM merged
 ), scaled AS (

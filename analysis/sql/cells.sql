@@ -17,6 +17,7 @@ SELECT family, setting, cell, {{ setting_keys }}, format, rounds, matches, seaso
     any_value(mean) FILTER (metric = '{{ metric }}') AS {{ metric }},
     any_value(se) FILTER (metric = '{{ metric }}') AS {{ metric }}_se,
 {%- endfor %}
-FROM estimates
+    top_places, bottom_places, prize_places
+FROM estimates JOIN (SELECT cell, top_places, bottom_places, prize_places FROM grid) USING (cell)
 GROUP BY ALL
 ORDER BY cell;

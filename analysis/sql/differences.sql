@@ -1,6 +1,7 @@
 -- Two seasons' worth of doubt are added to a difference of shares (Agresti and Min 2005), so that a run in
 -- which two formats never happened to disagree does not claim certainty.
-CREATE MACRO doubt(se, "binary", seasons) AS sqrt(se * se + if("binary", 2 / seasons / seasons, 0));
+-- Stored macros do without if(), which DuckDB 1.x cannot read back.
+CREATE MACRO doubt(se, "binary", seasons) AS sqrt(se * se + CASE WHEN "binary" THEN 2 / seasons / seasons ELSE 0 END);
 
 CREATE VIEW comparable AS
 SELECT * FROM (SELECT setting, cell, format, seasons, complete FROM cells)

@@ -1,12 +1,15 @@
-"""The decorators that compile kernels."""
+"""The decorators that compile kernels, and a cache that can fail without harm."""
 
 import contextlib
-import os
-from collections.abc import Callable
-from typing import TypeVar, cast
+import pickle
+import zlib
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar, cast
 
 import numba
 from filelock import FileLock
+from numba.core import caching
 
 from leaguesweep.engine.kernel_cache import cache_folder
 
@@ -16,22 +19,61 @@ Function = TypeVar("Function", bound=Callable[..., object])
 OPTIONS = {"error_model": "numpy", "nogil": True}
 
 FOLDER = cache_folder()
-with contextlib.suppress(OSError):
-    FOLDER.mkdir(parents=True, exist_ok=True)
 COMPILING = FileLock(FOLDER / "compiling.lock")
+
+
+class CheckedFiles(caching.IndexDataCacheFile):  # type: ignore[misc]
+    """Machine code is stored with its key and zlib's checksum, since a damaged or misfiled piece would still run."""
+
+    def save(self, key: Any, data: Any) -> None:
+        super().save(key, zlib.compress(self._dump((key, data)), 1))
+
+    def load(self, key: Any) -> Any:
+        with contextlib.suppress(Exception):  # damaged pickles fail in many ways
+            stored_key, data = pickle.loads(zlib.decompress(super().load(key)))
+            return data if stored_key == key else None
+        return None
+
+    def _load_index(self) -> Any:
+        with contextlib.suppress(Exception):
+            return super()._load_index()
+        return {}
+
+
+class KernelCache(caching.FunctionCache):  # type: ignore[misc]
+    def __init__(self, function: Callable[..., object]) -> None:
+        before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(FOLDER)
+        try:
+            super().__init__(function)
+        finally:
+            numba.config.CACHE_DIR = before
+        if not Path(self.cache_path).is_relative_to(FOLDER):
+            raise OSError("numba fell back on a folder in which a kernel could go stale")
+        self._cache_file = CheckedFiles(
+            self.cache_path, self._impl.filename_base, self._impl.locator.get_source_stamp()
+        )
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with contextlib.suppress(OSError):  # it is then compiled again next time
+            super().save_overload(signature, compiled)
+
+
+@contextlib.contextmanager
+def in_turn() -> Iterator[None]:
+    """One worker compiles; the others wait, and then find it cached."""
+    with contextlib.ExitStack() as stack:
+        with contextlib.suppress(OSError):
+            stack.enter_context(COMPILING)
+        yield
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls, and cache it if the folder can be written."""
-    if not os.access(FOLDER, os.W_OK):
-        return helper(function)
-    before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(FOLDER)
-    try:
-        dispatcher = numba.njit(cache=True, **OPTIONS)(function)
-    finally:
-        numba.config.CACHE_DIR = before
-    # One worker compiles; the others wait, and then find it cached.
-    dispatcher.compile = COMPILING(dispatcher.compile)
+    dispatcher: Any = helper(function)
+    with contextlib.suppress(OSError, RuntimeError):  # the latter is numba's word for no folder at all
+        FOLDER.mkdir(parents=True, exist_ok=True)
+        dispatcher._cache = KernelCache(function)
+        dispatcher.compile = in_turn()(dispatcher.compile)
     return cast(Function, dispatcher)
 
 

@@ -128,7 +128,7 @@ def test_answers_fronts_and_contrasts_follow_the_averages(rich):
     for row in rich.table("averages").filter(**usual, metric="footrule").iter_rows(named=True):
         assert row["front"] == (means.filter(pl.col("matches") < row["matches"])["footrule"] > row["mean"]).all()
     contrasts = rich.table("contrasts").filter(**usual, metric="footrule", format="1/2*2RR+(2RR/2RR)")
-    assert dict(contrasts.select("kind", "versus").iter_rows())["round_robin"] == "3RR"
+    assert contrasts.filter(kind="round_robin")["versus"].to_list() == ["2RR", "3RR"]
     halving = contrasts.filter(kind="halving")["difference"].item()
     assert halving == pytest.approx(footrule["1/2*2RR+(2RR/2RR)"] - footrule["2RR+(2RR/2RR)"])
 

@@ -46,7 +46,7 @@ def search(pool):
 
 
 def calibrated(alpha, seed):
-    return estimate_league(list(studies.simulated_seasons(alpha, seed)), None, seed, quietly)
+    return estimate_league(list(studies.simulated_seasons(alpha, seed)), None, seed, quietly).estimates
 
 
 def calibration(pool):

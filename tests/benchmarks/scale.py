@@ -12,9 +12,9 @@ from benchmarks.processes import command, playing_times
 from leaguesweep import study
 from leaguesweep.cluster.runner import RayRunner
 from leaguesweep.sweeps.grid import load_sweep
-from leaguesweep.sweeps.locations import Location
-from leaguesweep.sweeps.manifest import Manifest
-from leaguesweep.sweeps.store import writing
+from leaguesweep.sweeps.store.claims import writing
+from leaguesweep.sweeps.store.locations import Location
+from leaguesweep.sweeps.store.manifest import Manifest
 from leaguesweep.sweeps.tasks import Task
 
 
@@ -39,13 +39,13 @@ def growth(folder):
 def tasks(folder):
     sweep = load_sweep({"grid": {}})
     manifest = Manifest.of(sweep, "numba")
-    with writing(Location.of(folder), manifest) as store, store.dock() as dock, closing(RayRunner()) as runner:
+    with writing(Location.of(folder), manifest) as store, store.part_writer() as writer, closing(RayRunner()) as runner:
         for count in 10, 2000:
             wall, busy = time.perf_counter(), time.process_time()
-            for _, delivery in runner.run(
-                (Task(manifest.job, sweep.leagues, range(k, k + 1), 0) for k in range(count)), dock
+            for _, part in runner.run(
+                (Task(manifest.job, sweep.leagues, range(k, k + 1), 0) for k in range(count)), writer
             ):
-                dock.commit(delivery)
+                writer.commit(part)
         wall, busy = time.perf_counter() - wall, time.process_time() - busy
     print(f"One-season tasks: {count / wall:.0f} a second, at {busy / count * 1000:.1f} ms of driver CPU each")
 

@@ -9,6 +9,7 @@ from scipy import special, stats
 from leaguesweep.engine import teams
 from leaguesweep.engine.formats import Format, Group, Knockout, Stage, Tie
 from leaguesweep.engine.schedules import single_leg
+from leaguesweep.sweeps.format_tables import FormatTable
 from leaguesweep.sweeps.named_formats import preset_names
 from support import one_season
 from support.seasons import assert_mean, blocks, per_season
@@ -84,15 +85,33 @@ def test_the_ordinal_model_meets_the_enumeration():
 def test_a_knockout_meets_its_closed_form(legs, level):
     home = np.exp(0.3)
 
-    def advances(high, low):
+    def as_seed(high, low):
         own, other = np.exp(RATINGS[high] - RATINGS[low]), np.exp(RATINGS[low] - RATINGS[high])
         win, draw, _ = poisson_chances(own * (home + legs - 1), other * (1 + home * (legs - 1)))
         late, still, _ = poisson_chances(own * home / 3, other / 3)
         return win + draw * {"seed": 1, "penalties": 0.5, "extra_time": late + still / 2}[level]
 
+    def advances(one, other):
+        """In a cup that is drawn by lot, each tie has its own draw for the seed's advantages."""
+        return (as_seed(one, other) + 1 - as_seed(other, one)) / 2
+
     exact = advances(0, 3) * (advances(1, 2) * advances(0, 1) + (1 - advances(1, 2)) * advances(0, 2))
     cup = Format("", (Stage((Group(knockout=Knockout(Tie(legs, level), Tie(legs, level))),)),))
     assert_mean(per_season(blocks(cup, 200_000, **{**FIXED, "home_advantage": 0.3}), "best_wins"), exact)
+
+    play_off = Format("", (Stage((Group(legs=1),)), *cup.stages))
+    played = blocks(play_off, 200_000, **{**FIXED, "home_advantage": 0.3})
+    seeded_in_order = np.concatenate([(range(4) == block.table.before.order.T).all(axis=1) for block in played])
+    exact = as_seed(0, 3) * (as_seed(1, 2) * as_seed(0, 1) + (1 - as_seed(1, 2)) * as_seed(0, 2))
+    assert_mean(per_season(played, "best_wins")[seeded_in_order], exact)
+
+
+@pytest.mark.parametrize("level", ["extra_time", "seed"])
+def test_no_lot_carries_a_team_through_a_drawn_cup(level):
+    cup = Format("", (Stage((Group(knockout=Knockout(Tie(1, level), Tie(1, level))),)),))
+    played = blocks(cup, 16_000, teams=8, sigma=0.0, alpha=INF, home_advantage=1.0)
+    for seat in np.hstack([block.places for block in played]):
+        assert_mean(seat == 0, 1 / 8)
 
 
 @pytest.mark.parametrize("name", ["1RR", "1/2*3RR+(1RR/1RR)", "KO", *preset_names()])
@@ -113,10 +132,31 @@ def test_without_home_advantage_no_seat_in_the_schedule_is_favoured():
         assert_mean(seat, 3)
 
 
-@pytest.mark.parametrize(("one", "other"), [("4RR", "2RR+(2RR)"), ("2RR+(1RR/1RR)", "2RR+(6:1RR/6:1RR)")])
-def test_equivalent_designs_agree(one, other):
-    gaps = per_season(blocks(one, 32_000), "kendall_tau") - per_season(blocks(other, 32_000), "kendall_tau")
-    assert_mean(gaps, 0)
+def test_a_round_robin_in_two_stages_is_as_true_as_in_one():
+    one, other = (per_season(blocks(name, 32_000), "kendall_tau") for name in ("4RR", "2RR+(2RR)"))
+    assert_mean(one - other, 0)
+
+
+def test_sizes_that_the_notation_would_fill_in_change_nothing():
+    (one,), (other,), (uneven,) = (blocks(f"2RR+({a}1RR/{b}1RR)", 256) for a, b in [("", ""), ("6:", "6:"), ("5:", "")])
+    assert np.array_equal(one.places, other.places)
+    assert not np.array_equal(one.places, uneven.places)
+
+
+@pytest.mark.parametrize(
+    ("notation", "split"),
+    [
+        ("1/2*2RR+(6:1RR/-)+(1RR)", {"groups": [{"size": 6, "legs": 1}, {"legs": 0}]}),
+        ("1/2*2RR+(6:1RR/-)+(1RR)", {"places": [1, 6], "legs": 1}),
+        ("1/2*2RR+(6:1RR/KO)+(1RR)", {"groups": [{"size": 6, "legs": 1}, {"knockout": True}]}),
+    ],
+)
+def test_a_split_halves_the_points_of_teams_that_play_no_round_robin_too(notation, split):
+    table = FormatTable(stages=[{"legs": 2}, {**split, "carry": 0.5}, {"legs": 1, "carry": 0.5}])
+    (written,), (in_a_file,) = blocks(notation, 256), blocks(table.build("file"), 256)
+    assert np.array_equal(written.places, in_a_file.places)
+    first, second, _ = written.table.history
+    assert np.array_equal(second.points[first.places >= 6], np.ceil(first.points[first.places >= 6] / 200) * 100)
 
 
 @pytest.mark.parametrize(("drift_rounds", "rounds_worth"), [(None, 1), (11, 2)])

@@ -39,6 +39,9 @@ class SameLuck:
     def wins_penalties(self, date, team):
         return self.luck.uniform(Purpose.PENALTIES.numbered(date))[team, self.s] < 0.5
 
+    def loses_the_draw(self, date, team):
+        return self.luck.uniform(Purpose.VENUES.numbered(date))[team, self.s] < 0.5
+
     def lot(self, stage, team):
         return self.luck.uniform(Purpose.TABLE_LOTS.numbered(stage))[team, self.s]
 

@@ -3,7 +3,11 @@ import math
 import numpy as np
 import pytest
 from hypothesis import given, settings
+from scipy import stats
 
+from leaguesweep.engine.formats import Prizes, sized
+from leaguesweep.engine.notation import read_format
+from leaguesweep.engine.prospects import title_dates
 from support.generators import formats
 from support.seasons import blocks, per_season
 
@@ -68,3 +72,36 @@ def test_a_play_off_keeps_the_title_open_and_can_unseat_the_leader():
     table = played[0].table
     assert np.array_equal(per_season(played, "leader_loses_title"), table.order[0] != table.before.order[0])
     assert not per_season(blocks("2RR", 32), "leader_loses_title").any()
+
+
+@pytest.mark.parametrize(
+    ("name", "for_the_title"),
+    [
+        ("2RR+(-/2:KO)", "2RR"),
+        ("2RR+(1:-/2RR)", "2RR"),
+        ("2RR+(4:1RR/8:3RR)", "2RR+(4:1RR/-)"),
+        ("2RR+(4:KO/8:2RR)", "2RR+(4:KO)"),
+        ("1RR+(4:1RR/8:2RR)+(2:1RR/-)+(-/4:KO)", "1RR+(4:1RR/-)+(2:1RR/-)"),
+    ],
+)
+@pytest.mark.parametrize("metric", ["title_open_last_round", "title_rounds_left"])
+def test_dates_that_cannot_affect_the_title_add_nothing_to_its_suspense(name, for_the_title, metric):
+    one, other = (per_season(blocks(format, 8000, alpha=math.inf), metric) for format in (name, for_the_title))
+    # Other dates bring other luck, so the two are compared as independent samples.
+    assert abs(one.mean() - other.mean()) <= 4 * math.hypot(stats.sem(one), stats.sem(other))
+    assert one.mean() > 0.3 or "KO/" in name
+
+
+def test_a_lower_group_counts_where_it_can_still_give_the_champion():
+    stages = sized(read_format("1RR+(4:1RR/8:1RR)+(2:-/4:KO/-)+(3:KO)"), 12).stages
+    assert title_dates(stages) == set(range(11 + 7 + 2 + 2))
+
+
+def test_dead_matches_go_by_every_line_that_is_played_for():
+    played = blocks("2RR", 256, sigma=0.6)
+    title, usual, spelled_out, every = (
+        per_season(played, "dead_matches", Prizes(places=places))
+        for places in [(1,), (), (1, 3, 10), tuple(range(1, 12))]
+    )
+    assert np.array_equal(usual, spelled_out)
+    assert title.mean() > usual.mean() > every.mean()

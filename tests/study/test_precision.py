@@ -1,9 +1,13 @@
+import shutil
+import signal
+
 import numpy as np
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
 from leaguesweep import study
+from leaguesweep.analysis.sums import Sums
 from leaguesweep.study.precision import checkpoints
 from support.commands import InterruptedAt, run_here
 from support.studies import stopped_intervals
@@ -44,6 +48,32 @@ def test_interrupting_and_tightening_give_the_same_cells(precise, tmp_path):
         run_here({"seasons": 10**7, "grid": GRID}, tmp_path)
 
 
+def test_a_coarser_precision_takes_no_seasons_away(precise, tmp_path):
+    folder = shutil.copytree(precise.location.root, tmp_path / "copy")
+    assert_frame_equal(run_here(SWEEP, folder, precision=0.5).table("cells"), precise.table("cells"), check_exact=True)
+
+
+@pytest.mark.parametrize("precision", [SWEEP["precision"], 0.0001])
+def test_an_interrupted_rerun_or_finer_run_leaves_the_finished_one(precise, tmp_path, precision, monkeypatch):
+    folder = shutil.copytree(precise.location.root, tmp_path / "copy")
+    with monkeypatch.context() as patch:
+        patch.setattr(Sums, "keep", lambda *_: signal.default_int_handler(0, None))
+        with pytest.raises(KeyboardInterrupt):
+            run_here(SWEEP, folder, precision=precision)
+    for results in study.analyze(folder), run_here(SWEEP, folder):
+        assert_frame_equal(results.table("zscores"), precise.table("zscores"))
+    assert study.status(folder).complete
+
+
+@pytest.mark.parametrize("harm", [lambda text: "", lambda text: "[]", lambda text: text.replace("\n    }", "0\n    }")])
+def test_a_damaged_record_of_stops_is_named_and_mended(precise, tmp_path, harm):
+    folder = shutil.copytree(precise.location.root, tmp_path / "copy")
+    record = folder / "stops.json"
+    record.write_text(harm(record.read_text()))
+    assert study.status(folder).damaged == ("stops.json",)
+    assert_frame_equal(run_here(SWEEP, folder, precision=0.5).table("cells"), precise.table("cells"))
+
+
 def test_differences_need_fewer_seasons_than_means(tmp_path):
     sweep = {
         "precision": 0.002,
@@ -69,6 +99,6 @@ def test_the_pilot_foresees_the_seasons(precise):
 @pytest.mark.parametrize("of", ["means", "differences"])
 def test_intervals_still_cover_after_stopping(of):
     short, long = study.compare(["1RR", "2RR"], teams=4, seasons=10**6, seed=10**6).cells["kendall_tau"]
-    means, reaches = np.transpose([stopped_intervals(seed, of) for seed in range(100)])
+    means, reaches = np.transpose([stopped_intervals(seed, of) for seed in range(600)])
     covered = np.mean(np.abs(means - (long - short * (of == "differences"))) <= reaches)
-    assert abs(covered - 0.95) <= 3 * (0.95 * 0.05 / 100) ** 0.5
+    assert abs(covered - 0.95) <= 3 * (0.95 * 0.05 / 600) ** 0.5  # from 92.3% to 97.7%

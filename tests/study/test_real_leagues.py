@@ -70,7 +70,7 @@ def test_a_table_names_the_rule_behind_each_tie_and_follows_a_final(tmp_path):
 def test_calibration_recovers_simulated_leagues():
     misses = 0
     for seed, alpha in enumerate([5, 20, math.inf]):
-        found = estimate_league(list(simulated_seasons(alpha, seed)), None, 0, quietly)
+        found = estimate_league(list(simulated_seasons(alpha, seed)), None, 0, quietly).estimates
         misses += sum(not found[name].low <= value <= found[name].high for name, value in TRUTH.items())
         assert found["sigma"].high - found["sigma"].low < 0.1
         assert found["alpha"].low <= alpha

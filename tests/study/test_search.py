@@ -1,9 +1,12 @@
+import shutil
+
 import numpy as np
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
 from leaguesweep import study
+from leaguesweep.analysis.outcome import Outcome
 from leaguesweep.engine.formats import sized
 from leaguesweep.engine.notation import read_format
 from leaguesweep.engine.schedules import home_match_range
@@ -11,6 +14,8 @@ from leaguesweep.study.finalists import fresh_seed
 from leaguesweep.study.racing import JUDGES, judges_among
 from leaguesweep.study.searching import candidates_of
 from leaguesweep.sweeps.grid import load_sweep
+from leaguesweep.sweeps.store.folder import Store
+from leaguesweep.sweeps.store.locations import Location
 from support.commands import InterruptedAt, run_here
 from support.studies import SMALL_SEARCH, exhaustive, raced
 
@@ -106,6 +111,31 @@ def test_a_search_resumes_to_the_same_answer_and_refuses_other_limits(searched, 
     assert study.status(tmp_path).complete
     with pytest.raises(study.InputError, match="max_rounds is 13 there and 14 here"):
         run_here({**SEARCH, "search": {"max_rounds": 14, "tolerance": 0.004}}, tmp_path)
+
+
+def test_any_flipped_bit_in_the_record_is_found_and_mended(searched, tmp_path):
+    folder = shutil.copytree(searched.location.root, tmp_path / "copy")
+    record, store = folder / "search.arrow", Store.open(Location.of(folder))
+    content = record.read_bytes()
+    for at in range(0, len(content), 7):
+        record.write_bytes(content[:at] + bytes([content[at] ^ 1]) + content[at + 1 :])
+        assert Outcome.load(store) is None
+    assert study.status(folder).damaged == ("search.arrow",)
+    with pytest.raises(study.RunError, match=r"search\.arrow: is damaged"):
+        study.open_results(folder)
+    assert_frame_equal(run_here(SEARCH, folder).table("search"), searched.table("search"))
+
+
+def test_a_rerun_keeps_a_format_file_that_was_edited(searched, tmp_path):
+    folder = shutil.copytree(searched.location.root, tmp_path / "copy")
+    ours = (folder / "formats/winner.toml").read_text()
+    (folder / "formats/winner.toml").write_text("mine")
+    for _ in range(2):
+        definition = run_here(SEARCH, folder).table("search").filter("winner")["definition"].item()
+        assert {path.name: path.read_text() for path in folder.glob("formats/winner*")} == {
+            "winner.toml": "mine",
+            definition.removeprefix("formats/"): ours,
+        }
 
 
 def test_a_floor_on_suspense_over_several_settings(tmp_path):

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from leaguesweep.study.running import run_on
 from leaguesweep.sweeps.grid import load_sweep
-from leaguesweep.sweeps.locations import Location
 from leaguesweep.sweeps.runners import InProcess
+from leaguesweep.sweeps.store.locations import Location
 
 ROOT = Path(__file__).parents[2]
 COMMAND = [sys.executable, "-m", "leaguesweep.cli"]
@@ -31,8 +31,8 @@ class InterruptedAt(InProcess):
     def __init__(self, season):
         self.season = season
 
-    def run(self, tasks, dock):
-        for task, delivery in super().run(tasks, dock):
+    def run(self, tasks, writer):
+        for task, part in super().run(tasks, writer):
             if task.span.start >= self.season:
                 raise KeyboardInterrupt
-            yield task, delivery
+            yield task, part

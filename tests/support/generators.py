@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from leaguesweep.engine.formats import Format, Group, Knockout, Points, Stage, Tie, TieBreak
 
-MEASURES = ["points", "goal_difference", "goals", "away_goals", "wins"]
+MEASURES = ["points", "goal_difference", "goals", "away_goals", "wins", "away_wins"]
 ties = st.builds(Tie, st.integers(1, 2), st.sampled_from(["extra_time", "penalties", "seed"]))
 knockouts = st.builds(Knockout, ties, ties, st.booleans())
 points = st.sampled_from([Points(), Points(200), Points(210), Points(150), Points(400, 200, 100), Points(100, 0, 0)])

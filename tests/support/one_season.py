@@ -16,6 +16,7 @@ def value(measure, points, team, matches):
                 "goal_difference": scored - conceded,
                 "goals": scored,
                 "away_goals": scored * (team == away),
+                "away_wins": scored > conceded and team == away,
             }[measure]
     return total
 
@@ -26,7 +27,7 @@ def parted(teams, key):
 
 class Season:
     """`luck` answers: league(stage), score(date, home, away), extra_time(date, home, away),
-    wins_penalties(date, team) and lot(stage, team)."""
+    wins_penalties(date, team), loses_the_draw(date, team) and lot(stage, team)."""
 
     def __init__(self, format, luck):
         self.scoring, self.luck = format.points, luck
@@ -95,6 +96,8 @@ class Season:
         return slots + beaten
 
     def winner(self, tie, days, high, low):
+        if not self.tables and self.luck.loses_the_draw(days[0], high):
+            high, low = low, high
         own, theirs = self.luck.score(days[-1], high, low)
         if tie.legs == 2:
             conceded, scored = self.luck.score(days[0], low, high)

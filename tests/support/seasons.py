@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from leaguesweep.engine.formats import Points, sized
-from leaguesweep.engine.metrics import METRICS, Prizes
+from leaguesweep.engine.formats import Points, Prizes, sized
+from leaguesweep.engine.metrics import METRICS
 from leaguesweep.engine.seasons import Contest, play_seasons
 from leaguesweep.engine.steps import steps_of
 from leaguesweep.engine.worlds import MODEL_DEFAULTS, World
@@ -24,10 +24,11 @@ def blocks(format, seasons, engine="numba", seed=0, points=None, **keys):
     return played
 
 
-def per_season(played, metric):
-    counts = [METRICS[metric].count(block, Prizes().within(len(block.places))) for block in played]
+def per_season(played, metric, prizes=Prizes()):
+    counts = [METRICS[metric].count(block, prizes.within(len(block.places))) for block in played]
     return np.concatenate([values / unit for values, unit in counts])
 
 
 def assert_mean(values, expected, errors=4):
+    assert np.std(values) > 0, "values that never vary have no standard error to test by"
     assert abs(np.mean(values) - expected) <= errors * np.std(values, ddof=1) / len(values) ** 0.5

@@ -5,15 +5,16 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from leaguesweep.analysis.catalogue import build_cells, build_summaries, connect
+from leaguesweep.analysis.catalogue import build_cells, build_summaries
+from leaguesweep.analysis.database import connect
 from leaguesweep.analysis.ratings.seasons import RealSeason
 from leaguesweep.analysis.sums import Sums
 from leaguesweep.study.precision import fill_to_precision
 from leaguesweep.study.racing import Race
 from leaguesweep.study.searching import candidates_of, estimated
 from leaguesweep.sweeps.grid import load_sweep
-from leaguesweep.sweeps.manifest import Manifest
 from leaguesweep.sweeps.parts import run_task
+from leaguesweep.sweeps.store.manifest import Manifest
 from leaguesweep.sweeps.tasks import Job, Task
 
 # The second setting is so lopsided that the best team nearly always wins.
@@ -56,8 +57,11 @@ class InMemory:
     def __init__(self, sweep):
         self.store, self.manifest, self.sums = self, Manifest(sweep, "numba", 0, {}), Sums(sweep.recording.metrics)
 
+    def stops(self):
+        return {}
+
     def record_stops(self, stops):
-        self.stops = stops
+        pass
 
     def gather(self, wanted, sums):
         for work in wanted:
@@ -71,7 +75,7 @@ def stopped_intervals(seed, of):
     keys = {"precision": {"kendall_tau": 0.012}, "precision_of": of, "seed": seed}
     sweep = load_sweep({"grid": {"teams": 4, "format": ["1RR", "2RR"]}, **keys})
     filler = InMemory(sweep)
-    fill_to_precision(filler, sweep)
+    fill_to_precision(filler, sweep, {})
     found = filler.sums.estimates("kendall_tau", [sweep.leagues[0].cell_ids])
     weights = np.array([-(of == "differences"), 1])
     return weights @ found.means, found.t(0.025) * np.linalg.norm(weights @ found.errors)

@@ -11,12 +11,15 @@ from polars.testing import assert_frame_equal
 
 from leaguesweep import study
 from leaguesweep.study import filling
-from leaguesweep.sweeps import locks, tasks
+from leaguesweep.sweeps import tasks
 from leaguesweep.sweeps.grid import load_sweep
-from leaguesweep.sweeps.locations import Location
-from leaguesweep.sweeps.manifest import Manifest
 from leaguesweep.sweeps.runners import InProcess
-from leaguesweep.sweeps.store import Store, writing
+from leaguesweep.sweeps.store import locks
+from leaguesweep.sweeps.store.claims import writing
+from leaguesweep.sweeps.store.folder import Store
+from leaguesweep.sweeps.store.locations import Location
+from leaguesweep.sweeps.store.manifest import Manifest
+from leaguesweep.sweeps.store.seals import BLANK_SEAL, sealed_json
 from support.commands import run_here
 
 GRID = {"teams": 6, "alpha": [5, 20], "format": ["2RR", "1RR+(1RR/1RR)", "1/2*1RR+(1RR/1RR)"]}
@@ -27,12 +30,12 @@ class Watched(InProcess):
     def __init__(self, stop_after=None):
         self.tasks, self.stop_after = [], stop_after
 
-    def run(self, tasks, dock):
-        for task, delivery in super().run(tasks, dock):
+    def run(self, tasks, writer):
+        for task, part in super().run(tasks, writer):
             if len(self.tasks) == self.stop_after:
                 raise KeyboardInterrupt
             self.tasks.append(task)
-            yield task, delivery
+            yield task, part
 
     @property
     def seasons(self):
@@ -138,7 +141,7 @@ def test_another_sweep_is_refused_with_the_difference(copy, change, named):
 )
 def test_another_version_is_refused(copy, key, named):
     manifest = copy / "manifest.json"
-    manifest.write_text(json.dumps({**json.loads(manifest.read_text()), key: 99}))
+    manifest.write_bytes(sealed_json({**json.loads(manifest.read_text()), key: 99, "seal": BLANK_SEAL}))
     with pytest.raises(study.InputError, match=named):
         run_here(SWEEP, copy)
 
@@ -199,10 +202,10 @@ def test_parts_that_repeat_seasons_or_belong_to_another_sweep_never_count(whole,
 
 def test_a_part_that_is_staged_twice_counts_once(whole, tmp_path):
     class Twice(InProcess):
-        def run(self, tasks, dock):
-            for task, delivery in super().run(tasks, dock):
-                dock.stage(delivery)
-                yield task, dock.stage(delivery)
+        def run(self, tasks, writer):
+            for task, part in super().run(tasks, writer):
+                writer.stage(part)
+                yield task, writer.stage(part)
 
     assert_same(run_here(SWEEP, tmp_path, runner=Twice()), whole)
     assert not list((tmp_path / "staging").iterdir())
@@ -254,9 +257,8 @@ def test_kept_seasons_give_the_metrics_back(tmp_path):
     assert_frame_equal(own, results.table("cells").select(own.columns))
 
 
-def test_results_of_store_version_1_open_and_extend(tmp_path):
+def test_a_fresh_run_gives_the_cells_that_release_0_1_stored(tmp_path):
     """The folder also pins the random stream: if this fails after a change to it, raise STREAM_VERSION."""
     stored = study.analyze(shutil.copytree(Path(__file__).with_name("store-1"), tmp_path / "stored"))
     sweep = Store.open(stored.location).manifest.sweep.file.model_dump(exclude_none=True)
     assert_frame_equal(stored.table("cells"), run_here(sweep, tmp_path / "fresh").table("cells"), check_exact=True)
-    assert set(run_here(sweep, stored.location.uri, seasons=300).table("cells")["seasons"]) == {300}

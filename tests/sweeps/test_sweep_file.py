@@ -1,12 +1,13 @@
 import pytest
 from hypothesis import given, settings
 
+from leaguesweep import study
 from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.formats import Group, Points, TieBreak
 from leaguesweep.sweeps.format_tables import FormatTable, table_of
 from leaguesweep.sweeps.grid import load_sweep
-from leaguesweep.sweeps.manifest import Manifest
 from leaguesweep.sweeps.named_formats import find_format, preset_names
+from leaguesweep.sweeps.store.manifest import Manifest
 from support.generators import formats
 
 FINAL = """
@@ -58,13 +59,29 @@ def test_the_bundled_sweeps(name, count, seasons):
     assert (sweep.cells, sweep.file.seasons) == (count, seasons)
 
 
-def test_europe_has_every_preset_and_the_round_robin_nearest_to_it():
+def test_europe_has_every_preset_with_its_season_and_prizes():
     sweep = load_sweep("europe")
     assert sorted(sweep.file.formats) == preset_names()
-    for league in sweep.leagues:
-        names = {contest.format.name for contest in league.contests}
-        assert {f"{round(contest.format.rounds / (league.world.teams - 1))}RR" for contest in league.contests} <= names
-    assert all(table.season and table.assumed for table in sweep.file.formats.values())
+    assert all(
+        table.season and table.assumed and len(table.stated_prizes) == 3 for table in sweep.file.formats.values()
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "stage", "rules"),
+    [
+        ("germany", 1, "goal difference; goals scored; head-to-head goal difference and away goals; away goals"),
+        ("england", 1, "goal difference; goals scored; head-to-head points and away goals"),
+        ("czechia", 1, "head-to-head points, goal difference and goals; goal difference; goals scored"),
+        ("czechia", 2, "rank at the end of the stage before"),
+        ("switzerland", 2, "goal difference; goals scored; head-to-head points, goal difference and goals"),
+        ("romania-2024", 2, "head-to-head points, goal difference and goals in stage 2; goal difference; goals scored"),
+        ("romania-2016", 2, "in stage 2; goal difference in stage 2; goals scored in stage 2"),
+        ("austria-2024", 2, "goals and away goals; goal difference; goals scored; wins; away wins; away goals"),
+    ],
+)
+def test_the_presets_tie_breaks(name, stage, rules):
+    assert [line for line in study.explain(name).rules if "Level" in line][stage - 1].endswith(f"{rules}; lots.")
 
 
 @pytest.mark.parametrize(

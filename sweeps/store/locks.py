@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from filelock import FileLock, Timeout
 
 from leaguesweep.engine.errors import InputError
-from leaguesweep.sweeps.locations import Location
+from leaguesweep.sweeps.store.locations import Location
 
 LOCK = "run.lock"
 RENEW_SECONDS = 2.0

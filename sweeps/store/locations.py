@@ -3,19 +3,25 @@
 import os
 import shutil
 import tempfile
+import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
+from itertools import chain, count
+from pathlib import Path, PurePosixPath
 from urllib.parse import parse_qsl, urlsplit
 
 from pyarrow import fs
 
 from leaguesweep.engine.errors import InputError
+from leaguesweep.sweeps.store.drafts import clear_drafts, draft_folder, put_in_place
 
 STAGING = "staging"
+STAGED_DRAFT = "draft-"
+SET_ASIDE = "set-aside"
+UPLOAD_SECONDS = 3600  # an uploaded draft is renamed at once, so one this old has been left
 S3_OPTIONS = ("endpoint_override", "scheme", "region")
 
 
@@ -103,38 +109,60 @@ class Location:
             Path(self.path(name)).mkdir(parents=True, exist_ok=True)
 
     def move(self, source: str, target: str) -> None:
-        self.make_folder(target.rpartition("/")[0])
         if self.is_local:
-            with Path(self.path(source)).open("rb") as file:
-                os.fsync(file.fileno())
-        self.files.move(self.path(source), self.path(target))
+            put_in_place(Path(self.path(source)), Path(self.path(target)))
+        else:
+            self.files.move(self.path(source), self.path(target))
 
     def delete(self, name: str) -> None:
         with suppress(FileNotFoundError):
             self.files.delete_file(self.path(name))
 
+    def free_name(self, name: str) -> str:
+        """The name itself, or else the first of name-2, name-3 and so on that no file has."""
+        path = PurePosixPath(name)
+        numbered = (str(path.with_stem(f"{path.stem}-{number}")) for number in count(2))
+        return next(choice for choice in chain([name], numbered) if not self.exists(choice))
+
+    def set_aside(self, name: str) -> str:
+        """Move a file to where no reader looks, and give its new name. Nothing is ever deleted from there."""
+        target = self.free_name(f"{SET_ASIDE}/{name}")
+        self.move(name, target)
+        return target
+
     def write(self, name: str, content: bytes) -> None:
         """The file appears whole or not at all."""
-        with self.replacing(name) as draft:
-            draft.write_bytes(content)
+        with self.draft_folder() as folder:
+            (folder / "file").write_bytes(content)
+            self.adopt(folder / "file", name)
 
-    @contextmanager
-    def replacing(self, name: str) -> Iterator[Path]:
-        """A local path to build a file at. When the block ends well, it takes the place of `name`."""
-        self.make_folder(STAGING)
-        scratch = Path(tempfile.mkdtemp(prefix="draft-", dir=self.path(STAGING) if self.is_local else None))
-        draft = scratch / Path(name).name
-        try:
-            yield draft
-            if self.is_local:
-                self.move(f"{STAGING}/{scratch.name}/{draft.name}", name)
-            else:
-                # An interrupted upload would still be committed, so it gets its name only afterwards.
-                staged = f"{STAGING}/draft-{uuid.uuid4().hex}"
-                fs.copy_files(str(draft), self.path(staged), destination_filesystem=self.files)
-                self.move(staged, name)
-        finally:
-            shutil.rmtree(scratch, ignore_errors=True)
+    def draft_folder(self) -> AbstractContextManager[Path]:
+        """A local folder to build files in, for `adopt`."""
+        if self.is_local:
+            return draft_folder(Path(self.path(STAGING)), STAGED_DRAFT)
+        return draft_folder(Path(tempfile.gettempdir()))
+
+    def adopt(self, draft: Path, name: str) -> None:
+        """Let a local file take the place of `name`, in one step."""
+        if self.is_local and draft.is_relative_to(self.root):
+            put_in_place(draft, Path(self.path(name)))
+        elif self.is_local:
+            with self.draft_folder() as folder:
+                self.adopt(Path(shutil.move(draft, folder)), name)
+        else:
+            # An interrupted upload would still be committed, so it gets its name only afterwards.
+            staged = f"{STAGING}/{STAGED_DRAFT}{uuid.uuid4().hex}"
+            fs.copy_files(str(draft), self.path(staged), destination_filesystem=self.files)
+            self.move(staged, name)
+
+    def clear_drafts(self) -> None:
+        """Those that killed processes left. S3 has no locks to tell them by, so there it goes by age."""
+        if self.is_local:
+            clear_drafts(Path(self.path(STAGING)), STAGED_DRAFT)
+            return
+        for info in self.files.get_file_info(fs.FileSelector(self.path(STAGING), allow_not_found=True)):
+            if info.base_name.startswith(STAGED_DRAFT) and time.time() - info.mtime.timestamp() > UPLOAD_SECONDS:
+                self.delete(f"{STAGING}/{info.base_name}")
 
     @contextmanager
     def fetched(self, name: str) -> Iterator[Path]:
@@ -142,7 +170,7 @@ class Location:
         if self.is_local:
             yield Path(self.path(name))
             return
-        with tempfile.TemporaryDirectory() as scratch:
-            copy = Path(scratch) / Path(name).name
+        with self.draft_folder() as folder:
+            copy = folder / Path(name).name
             fs.copy_files(self.path(name), str(copy), source_filesystem=self.files)
             yield copy

@@ -1,0 +1,1 @@
+"""A results folder: a manifest, and Arrow parts that are only ever added."""

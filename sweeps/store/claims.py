@@ -1,0 +1,75 @@
+"""Take a results folder for one run: a new one, or one that the sweep can resume or extend."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from leaguesweep.engine.errors import InputError
+from leaguesweep.sweeps.store.folder import MANIFEST, Store
+from leaguesweep.sweeps.store.locations import STAGED_DRAFT, STAGING, Location
+from leaguesweep.sweeps.store.locks import LOCK, sole_writer
+from leaguesweep.sweeps.store.manifest import DamagedManifest, Manifest
+from leaguesweep.sweeps.store.parts import digest_in
+
+
+def another_sweep(location: Location, obstacles: list[str]) -> InputError:
+    return InputError(f"{location}: holds another sweep's results: {'; '.join(obstacles)}. Use another --out")
+
+
+def stored_in(location: Location, manifest: Manifest) -> Store | None:
+    """None for a folder without a sound manifest. It refuses one that holds anything but this sweep's results."""
+    if location.is_local and Path(location.root).is_file():
+        raise InputError(f"{location}: is a file. Give --out a new folder")
+    try:
+        stored = Store.open(location) if location.exists(MANIFEST) else None
+    except DamagedManifest:
+        if Store(location, manifest).inventory().parts:  # they say whose they are
+            return None
+        raise
+    if stored:
+        if obstacles := list(manifest.obstacles(stored.manifest)):
+            raise another_sweep(location, obstacles)
+        return stored
+    # A run that was killed before it wrote the manifest leaves only its lock and a draft.
+    others = [name for name in location.names() if name not in (LOCK, STAGING)]
+    others += [name for name in location.names(STAGING) if not name.startswith(f"{STAGING}/{STAGED_DRAFT}")]
+    if others and not Store(location, manifest).inventory().parts:
+        raise InputError(f"{location}: holds other files, such as {others[0]}. Give --out a new or empty folder")
+    return None
+
+
+def while_running(stored: Store, manifest: Manifest) -> Manifest:
+    """The manifest until the run ends. A sweep with finished cells stays the one shown."""
+    old = stored.manifest
+    if old.store_version == 1:
+        inventory = stored.inventory()
+        old = replace(old, inherited=frozenset(map(digest_in, inventory.parts)))
+    manifest = replace(manifest, software=old.software, inherited=old.inherited)
+    if manifest.key == old.key:
+        return manifest
+    inventory = stored.inventory()
+    if not any(inventory.played(cell) >= seasons for cell, seasons in stored.seasons_wanted().items()):
+        return manifest
+    ours, theirs = manifest.sweep.file.seasons, old.sweep.file.seasons
+    if ours < theirs:
+        raise another_sweep(stored.location, [f"seasons is {theirs:,} there and only {ours:,} here"])
+    return replace(manifest, sweep=old.sweep, extension=manifest.sweep)
+
+
+@contextmanager
+def writing(location: Location, manifest: Manifest) -> Iterator[Store]:
+    """Hold the folder for this sweep, which becomes the one that it shows when the block ends well."""
+    stored_in(location, manifest)  # before the lock leaves a file among somebody else's
+    with sole_writer(location):
+        if stored := stored_in(location, manifest):
+            manifest = while_running(stored, manifest)
+        elif location.exists(MANIFEST):
+            aside = location.address(location.set_aside(MANIFEST))
+            logging.getLogger("leaguesweep").warning("The manifest was damaged, and is now %s.", aside)
+        location.write(MANIFEST, manifest.to_json())
+        store = Store(location, manifest).latest
+        yield store
+        if manifest.extension:
+            location.write(MANIFEST, store.manifest.to_json())

@@ -1,0 +1,75 @@
+"""A part as a file: one task's rows, named by the digest of its bytes, and labelled with all that made them.
+
+A part is first written to staging/. The one run that holds the folder then moves it into data/, once for each
+task, so a task that runs twice or late adds nothing.
+"""
+
+import json
+import re
+import uuid
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from leaguesweep.sweeps.store.locations import Location
+from leaguesweep.sweeps.store.manifest import installed_software, rules_of
+from leaguesweep.sweeps.store.seals import digest
+from leaguesweep.sweeps.tasks import Task
+
+PART_NAME = re.compile(r"data/[^/]+/[^/]+/seasons-(?P<first>\d+)-(?P<stop>\d+)-(?P<digest>[0-9a-f]{24})\.arrow")
+LABEL = b"leaguesweep"  # the key of the schema's metadata
+
+
+def arrow_bytes(table: pa.Table, metadata: Mapping[bytes, str]) -> bytes:
+    sink, table = pa.BufferOutputStream(), table.replace_schema_metadata(metadata)
+    with pa.ipc.new_file(sink, table.schema, options=pa.ipc.IpcWriteOptions(compression="zstd")) as writer:
+        writer.write_table(table)
+    return bytes(sink.getvalue())
+
+
+def span_of(name: str) -> range:
+    return range(*map(int, PART_NAME.findall(name)[0][:2]))
+
+
+def digest_in(name: str) -> str:
+    return str(PART_NAME.findall(name)[0][2])
+
+
+@dataclass(frozen=True)
+class Part:
+    """A finished part: staged in the folder already, or else carried as bytes."""
+
+    name: str
+    staged: str | None = None
+    content: bytes = b""
+
+
+@dataclass(frozen=True)
+class PartWriter:
+    """How one run's tasks hand in their parts. A node that cannot see `marker` does not share the folder."""
+
+    location: Location
+    marker: str
+    origin: dict[str, object]
+
+    def pack(self, task: Task, table: pa.Table) -> Part:
+        formats = {contest.format.name: contest.format for league in task.leagues for contest in league.contests}
+        label = {
+            "origin": self.origin,
+            "formats": {name: rules_of(format, task.job.recording) for name, format in formats.items()},
+            "software": installed_software(),
+        }
+        content, world = arrow_bytes(table, {LABEL: json.dumps(label, separators=(",", ":"))}), task.leagues[0].world
+        span = f"{task.span.start}-{task.span.stop}"
+        return Part(f"data/{world.model}/teams-{world.teams}/seasons-{span}-{digest(content)}.arrow", None, content)
+
+    def stage(self, part: Part) -> Part:
+        staged = f"{self.marker}-{uuid.uuid4().hex}"
+        self.location.put(staged, part.content)
+        return Part(part.name, staged)
+
+    def commit(self, part: Part) -> None:
+        staged = part.staged or self.stage(part).staged
+        assert staged
+        self.location.move(staged, part.name)
