@@ -22,6 +22,7 @@ from leaguesweep.sweeps.reading import checked, read_toml, snake
 from leaguesweep.sweeps.sweep_file import SweepFile, find_sweep
 
 MAX_CELLS = 1_000_000
+MAX_KEPT_BYTES = 50_000_000_000
 WORLD_KEYS = tuple(field.name for field in fields(World))
 
 
@@ -49,6 +50,10 @@ class League:
     def cell_ids(self) -> list[int]:
         world = world_id(self.world)
         return [world ^ contest_id(contest) for contest in self.contests]
+
+    def kept_bytes(self, seasons: int) -> int:
+        """Before compression: a final and a true rank for each team."""
+        return 2 * self.world.teams * len(self.contests) * seasons
 
 
 @dataclass(frozen=True)
@@ -226,4 +231,12 @@ def load_sweep(
     inner = {table: overlaid(tables.get(table, {}), changes) for table, changes in (within or {}).items()}
     if "search" in inner and "search" not in tables:
         name, source = ("search", "search") if isinstance(sweep, Mapping) else (f"{name}-search", source)
-    return expand(checked(SweepFile, overlaid(given, {**keys, **inner}), source), name, source, folder)
+    loaded = expand(checked(SweepFile, overlaid(given, {**keys, **inner}), source), name, source, folder)
+    if loaded.file.keep_seasons:  # here and not in `expand`, since stored results open at any size
+        size = sum(league.kept_bytes(loaded.file.seasons) for league in loaded.leagues)
+        if size > MAX_KEPT_BYTES:
+            raise InputError(
+                f"{source}: keep_seasons: the ranks would take {size / 1e9:,.0f} GB, and the limit is "
+                f"{MAX_KEPT_BYTES / 1e9:.0f} GB. Lower seasons, or keep them for fewer cells"
+            )
+    return loaded

@@ -83,8 +83,7 @@ def costs(works: Sequence[Work], job: Job) -> list[float]:
 
 
 def kept_bytes(work: Work, job: Job) -> int:
-    """Before compression: a final and a true rank for each team."""
-    return 2 * work.league.world.teams * len(work.league.contests) * len(work.span) * job.recording.keep_seasons
+    return work.league.kept_bytes(len(work.span)) if job.recording.keep_seasons else 0
 
 
 def pieces(work: Work, seconds: float, job: Job, target: float) -> Iterator[tuple[Work, float]]:
