@@ -101,9 +101,11 @@ def test_duckdb_1_reads_every_view_and_macro(original, tmp_path, version):
     install = [Path(sys.executable).with_name("uv"), "pip", "install", "-q", "--only-binary", ":all:"]
     subprocess.run([*install, "--python", sys.executable, "--target", tmp_path, f"duckdb=={version}"], check=True)
     query = "SELECT count(low), max(legs_for_tau(1, arctan_tau(1, 2))) FROM paired(1, 2)"
-    script = (
-        "import duckdb, sys; print(duckdb.__version__, *duckdb.connect(sys.argv[1], True).sql(sys.argv[2]).fetchone())"
-    )
+    script = """
+import duckdb, sys
+with duckdb.connect(sys.argv[1], read_only=True) as database:
+    print(duckdb.__version__, *database.sql(sys.argv[2]).fetchone())
+"""
     command = [sys.executable, "-c", script, original.location.path("results.duckdb"), query]
     used, rows, legs = subprocess.check_output(command, env={**os.environ, "PYTHONPATH": tmp_path}, text=True).split()
     assert (used, int(rows), float(legs)) == (version, 3, pytest.approx(2))
