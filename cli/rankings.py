@@ -94,7 +94,8 @@ def print_sweep(results: Results, as_json: bool) -> None:
     elif scores.filter(pl.col("settings") > 1, pl.col("kendall_tau").is_not_null()).height:
         print_zscores(scores, cells)
     elif cells.height:
-        for size in cells.partition_by("teams", maintain_order=True)[:MAX_SIZES]:
+        named = results.sql("FROM cells SEMI JOIN (FROM grid WHERE named) USING (cell)")
+        for size in named.partition_by("teams", maintain_order=True)[:MAX_SIZES]:
             print_cells(size)
         print_gaps(results.table("contrasts").filter(kind="round_robin", metric="kendall_tau"))
     if not as_json:

@@ -81,7 +81,7 @@ class Findings:
     @cached_property
     def prizes(self) -> pl.DataFrame:
         columns = "family, format, top_places, bottom_places, prize_places"
-        return self.query(f"SELECT {columns} FROM grid GROUP BY ALL ORDER BY min(position)")
+        return self.query(f"SELECT {columns} FROM grid WHERE named GROUP BY ALL ORDER BY min(position)")
 
     def prize_notes(self, family: Row) -> list[Text]:
         return [Text(note, family, "note") for note in prize_notes(rows_of(self.prizes.filter(**family)))]

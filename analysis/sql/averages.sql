@@ -1,20 +1,22 @@
 -- Each metric averaged over the alpha and sigma of a family. `front` marks the formats that none with
 -- fewer matches beats.
-CREATE TEMP TABLE averaged (
+CREATE TEMP TABLE every_average (
     family INTEGER, format VARCHAR, rounds INTEGER, matches INTEGER, position INTEGER, settings INTEGER,
-    covers UBIGINT, number INTEGER, mean DOUBLE, errors DOUBLE[]
+    named BOOLEAN, covers UBIGINT, number INTEGER, mean DOUBLE, errors DOUBLE[]
 );
 {% for share in range(shares) %}
-INSERT INTO averaged
+INSERT INTO every_average
 WITH listed AS (
     SELECT entry, number, list(mean ORDER BY replicate) AS means
-    FROM standings SEMI JOIN (FROM entries WHERE among = 'all' AND entry % {{ shares }} = {{ share }}) USING (entry)
+    FROM standings SEMI JOIN (FROM entries WHERE among <> 'paper' AND entry % {{ shares }} = {{ share }}) USING (entry)
     GROUP BY entry, number
 )
-SELECT family, format, rounds, matches, position, settings, covers, number, means[1],
+SELECT family, format, rounds, matches, position, settings, among = 'all', covers, number, means[1],
     list_transform(means[2:], lambda moved: (moved - means[1]) / sqrt({{ batches }}))
 FROM listed JOIN entries USING (entry);
 {% endfor %}
+
+CREATE TEMP VIEW averaged AS FROM every_average WHERE named;
 
 CREATE TEMP TABLE runs AS
 FROM (

@@ -3,13 +3,15 @@
 CREATE TABLE contenders AS
 WITH finished AS (
     SELECT setting, count(*) AS formats FROM grid LEFT JOIN progress USING (cell)
-    GROUP BY setting HAVING bool_and(coalesce(complete, false))
+    WHERE named GROUP BY setting HAVING bool_and(coalesce(complete, false))
 ), beaten AS (
     SELECT cell, metric
     FROM pairs JOIN finished USING (setting) JOIN metrics USING (number)
     JOIN student ON student.df = pairs.df AND tails = formats - 1
-    WHERE sign * difference < -t * doubt(se, "binary", seasons)
+    WHERE versus_cell IN (SELECT cell FROM grid WHERE named)
+        AND sign * difference < -t * doubt(se, "binary", seasons)
 )
 SELECT family, setting, {{ setting_keys }}, metric, format, rounds, matches, mean, se
 FROM estimates SEMI JOIN finished USING (setting) ANTI JOIN beaten USING (cell, metric) JOIN metrics USING (metric)
+WHERE cell IN (SELECT cell FROM grid WHERE named)
 ORDER BY setting, number, sign * mean DESC, cell;

@@ -5,7 +5,7 @@
 --   teams        the same format in the smallest league that shares its pool of clubs
 CREATE TABLE contrasts AS
 WITH kinds AS (
-    FROM (SELECT DISTINCT family, format, rounds, matches, position, covers FROM averaged)
+    FROM (SELECT DISTINCT family, format, rounds, matches, position, covers FROM every_average)
     JOIN (SELECT DISTINCT family, format, uncut, legs, named, round_robin, scoring,
         (top_places, bottom_places, prize_places) AS prizes FROM grid) USING (family, format)
     JOIN families USING (family)
@@ -14,7 +14,7 @@ WITH kinds AS (
     UNION ALL
     SELECT 'round_robin', family, a.format, family,
         arg_min(b.format, (abs(a.rounds - b.rounds), a.prizes <> b.prizes, b.named AND b.legs IS NULL, b.position))
-    FROM kinds a JOIN kinds b USING (family, scoring)
+    FROM kinds a JOIN kinds b USING (family, scoring, covers)
     WHERE a.named AND a.legs IS NULL AND b.round_robin AND NOT (a.round_robin AND a.rounds = b.rounds)
     GROUP BY family, a.format, b.rounds > a.rounds
     UNION ALL
@@ -30,7 +30,7 @@ WITH kinds AS (
         b.rounds AS versus_rounds, b.matches AS versus_matches,
         a.mean - b.mean AS difference, list_distance(a.errors, b.errors) AS se, ours.prizes = theirs.prizes AS same_prizes
     FROM twins JOIN averaged a USING (family, format)
-    JOIN averaged b ON b.family = other AND b.format = versus AND b.number = a.number
+    JOIN every_average b ON b.family = other AND b.format = versus AND b.number = a.number
     JOIN kinds ours ON (ours.family, ours.format) = (a.family, a.format)
     JOIN kinds theirs ON (theirs.family, theirs.format) = (other, versus)
 )

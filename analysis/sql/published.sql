@@ -10,7 +10,7 @@ WITH theirs AS (
     -- A z-score is comparable only if it averages over exactly their 49 settings.
     SELECT family FROM members JOIN as_published USING (family, setting, alpha, sigma)
     LEFT JOIN their_grid USING (model, alpha, sigma)
-    WHERE paper GROUP BY family
+    WHERE among = 'paper' GROUP BY family
     HAVING count(DISTINCT setting) = 49 AND count(their_grid.alpha) = count(*)
 ), ours AS (
     SELECT 'cells' AS "table", a.model, format, a.alpha, a.sigma, metric, mean AS ours, se

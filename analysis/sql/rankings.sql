@@ -9,4 +9,5 @@ WITH ranks AS (
 )
 SELECT families.*, among, metric, format, rounds, matches, settings, ranks.* EXCLUDE (entry, number)
 FROM ranks JOIN entries USING (entry) JOIN families USING (family) JOIN metrics USING (number)
+WHERE among <> 'added'
 ORDER BY among DESC, family, number, mean_rank, position;

@@ -15,22 +15,23 @@ SELECT cell, number, sign, unnest(range({{ batches }} + 1))::SMALLINT AS replica
 FROM share_of_batches(number_of_share) JOIN metrics USING (metric);
 
 -- The cells that enter z-scores and rankings: those of settings that have finished a whole set of formats.
+-- The round robins that a sweep has added are a set apart, which is only averaged, for the contrasts.
 CREATE TEMP TABLE members AS
 WITH sets AS (
-    SELECT DISTINCT family, false AS paper, format FROM grid
+    SELECT DISTINCT family, if(named, 'all', 'added') AS among, format FROM grid
     UNION ALL
-    SELECT family, true, format FROM (SELECT DISTINCT family, format FROM grid WHERE in_paper)
+    SELECT family, 'paper', format FROM (SELECT DISTINCT family, format FROM grid WHERE in_paper AND named)
     QUALIFY count(*) OVER (PARTITION BY family) = 9
 ), sized AS (
-    SELECT *, row_number() OVER ()::INTEGER AS entry, count(*) OVER (PARTITION BY family, paper) AS formats FROM sets
+    SELECT *, row_number() OVER ()::INTEGER AS entry, count(*) OVER (PARTITION BY family, among) AS formats FROM sets
 )
-SELECT entry, family, paper, setting, cell, format, rounds, matches, position, alpha, sigma
+SELECT entry, family, among, setting, cell, format, rounds, matches, position, alpha, sigma
 FROM sized JOIN grid USING (family, format) JOIN progress USING (cell)
 WHERE complete
-QUALIFY count(*) OVER (PARTITION BY setting, paper) = formats;
+QUALIFY count(*) OVER (PARTITION BY setting, among) = formats;
 
 CREATE TEMP TABLE entries AS
-SELECT entry, family, if(paper, 'paper', 'all') AS among, format, rounds, matches, position, count(*) AS settings,
+SELECT entry, family, among, format, rounds, matches, position, count(*) AS settings,
     bit_xor(hash(alpha, sigma)) AS covers
 FROM members GROUP BY ALL;
 
@@ -44,11 +45,11 @@ INSERT INTO subtotals
 WITH scored AS (
     SELECT entry, replicate, value,
         (value - avg(value) OVER rivals) / nullif(round(stddev_samp(value) OVER rivals, 14), 0) AS z,
-        rank() OVER (PARTITION BY setting, paper, replicate ORDER BY sign * value DESC) AS place
+        rank() OVER (PARTITION BY setting, among, replicate ORDER BY sign * value DESC) AS place
     FROM members JOIN replicates({{ share }}) USING (cell)
     WHERE number = {{ number }}
     WINDOW rivals AS (
-        PARTITION BY setting, paper, replicate ORDER BY sign * value DESC
+        PARTITION BY setting, among, replicate ORDER BY sign * value DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
     )
 )

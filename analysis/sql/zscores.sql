@@ -13,4 +13,5 @@ WITH scores AS (
 )
 SELECT families.*, among, format, rounds, matches, settings, wide.* EXCLUDE (entry)
 FROM wide JOIN entries USING (entry) JOIN families USING (family)
+WHERE among <> 'added'
 ORDER BY among DESC, family, kendall_tau DESC, position;

@@ -19,7 +19,9 @@ def europe(tmp_path_factory):
 
 def test_each_league_lies_between_two_round_robins_with_its_own_rules(europe):
     sweep, contrasts = load_sweep("europe"), europe.table("contrasts").filter(kind="round_robin", metric="dead_matches")
-    assert set(contrasts["format"]) == set(sweep.file.formats)
+    for table in contrasts, europe.table("zscores"), europe.table("averages"):
+        assert set(table["format"]) == set(sweep.file.formats)
+    assert {*europe.table("answers")["format"], *europe.table("contenders")["format"]} <= set(sweep.file.formats)
     for (name, teams), rows in contrasts.group_by("format", "teams"):
         own, (shorter, longer) = sweep.formats[name, teams], (sweep.formats[v, teams] for v in rows["versus"])
         assert own.rounds - teams < shorter.rounds < own.rounds < longer.rounds < own.rounds + teams
