@@ -15,10 +15,11 @@ from leaguesweep.engine.errors import RunError
 from leaguesweep.sweeps.store.drafts import draft_folder
 from leaguesweep.sweeps.store.locations import STAGING, Location
 
-CATALOGUE = "results.duckdb"
-WAL = f"{CATALOGUE}.wal"
+DATABASE = "results.duckdb"
+WAL = f"{DATABASE}.wal"
 OFFLINE: dict[str, str | bool | int | float | list[str]] = {"autoinstall_known_extensions": False}
-SINCE_VERSION_2 = {"software"}  # in a file without our record, these names are a user's
+# A file of store version 1 has no record of our objects. They were today's, but for these.
+SINCE_VERSION_1, ONLY_IN_VERSION_1 = {"software", "padded_se"}, {("MACRO", "main", "doubt")}
 ATTEMPTS = 3
 
 log = logging.getLogger("leaguesweep")
@@ -119,7 +120,7 @@ def record_entries(database: Connection, fingerprint: str) -> None:
 def is_current(home: Location, fingerprint: str) -> bool:
     """Whether the file in this folder has all our tables, whole, and built from these very parts and code."""
     try:
-        with home.fetched(CATALOGUE) as path, reading(path) as database:
+        with home.fetched(DATABASE) as path, reading(path) as database:
             ours = our_entries(database)
             built_from = ours and database.sql("FROM results.leaguesweep.source").fetchall()
             return ours is not None and built_from == [(fingerprint,)] and ours <= entries(database)
@@ -134,7 +135,7 @@ def merged(old: Path, fresh: Path) -> Path:
     with reading(old) as database:
         present, ours = entries(database), our_entries(database)
     if ours is None:
-        known = {entry[:3] for entry in new if entry.name not in SINCE_VERSION_2}
+        known = {entry[:3] for entry in new if entry.name not in SINCE_VERSION_1} | ONLY_IN_VERSION_1
         ours = {entry for entry in present if entry[:3] in known}
     if present <= ours:
         return fresh
@@ -168,7 +169,7 @@ def last_change(path: Path) -> list[tuple[int, int]]:
 
 def replace_keeping_additions(home: Location, fresh: Path) -> None:
     for _ in range(ATTEMPTS):
-        with home.fetched(CATALOGUE) as old:
+        with home.fetched(DATABASE) as old:
             if old.with_name(WAL).exists():
                 # It holds a user's last changes, and DuckDB would replay it onto any file of this name.
                 with connect() as database:
@@ -178,13 +179,13 @@ def replace_keeping_additions(home: Location, fresh: Path) -> None:
             complete = merged(old, fresh)
             with reading(old):  # which keeps writers out
                 if last_change(old) == before:
-                    home.adopt(complete, CATALOGUE)
+                    home.adopt(complete, DATABASE)
                     return
-    raise InUse(f"{home.address(CATALOGUE)} keeps changing")
+    raise InUse(f"{home.address(DATABASE)} keeps changing")
 
 
 def set_aside(home: Location, cause: str) -> None:
-    for name in WAL, CATALOGUE:
+    for name in WAL, DATABASE:
         if home.exists(name):
             log.warning("%s %s. It is now %s.", home.address(name), cause, home.address(home.set_aside(name)))
 
@@ -197,20 +198,20 @@ def stand_in_for(home: Location) -> Location:
 def publish(home: Location, fresh: Path) -> Location:
     """Gives the folder whose results.duckdb now has the fresh tables."""
     try:
-        if home.exists(CATALOGUE):
+        if home.exists(DATABASE):
             replace_keeping_additions(home, fresh)
         else:
             set_aside(home, "belongs to no database")
-            home.adopt(fresh, CATALOGUE)
+            home.adopt(fresh, DATABASE)
     except InUse:
-        home.adopt(fresh, f"{STAGING}/{CATALOGUE}")
+        home.adopt(fresh, f"{STAGING}/{DATABASE}")
         return stand_in_for(home)
     except duckdb.Error as error:
         if "No space left" in str(error) or "interrupt" in str(error).lower():
             raise
         set_aside(home, f"cannot be updated ({str(error).splitlines()[0]})")
-        home.adopt(fresh, CATALOGUE)
-    stand_in_for(home).delete(CATALOGUE)
+        home.adopt(fresh, DATABASE)
+    stand_in_for(home).delete(DATABASE)
     return home
 
 
@@ -231,3 +232,18 @@ def creating(path: Path, memory_mb: int, fingerprint: str) -> Iterator[Connectio
         yield database
         record_entries(database, fingerprint)
         database.execute("CHECKPOINT results")
+
+
+@contextmanager
+def storage_errors(location: Location) -> Iterator[None]:
+    try:
+        yield
+    except (
+        OSError,
+        duckdb.IOException,
+        duckdb.TransactionException,
+        duckdb.FatalException,
+        duckdb.OutOfMemoryException,
+    ) as error:
+        mend = "Finished work is kept. Free some space" if "No space left" in str(error) else "Mend that"
+        raise RunError(f"{location}: {str(error).rstrip('.')}. {mend}, then run the same command again") from None

@@ -9,8 +9,9 @@ import duckdb
 
 from leaguesweep.analysis.database import quoted
 from leaguesweep.analysis.queries import SETTING_KEYS
-from leaguesweep.analysis.wording import listing, with_error
+from leaguesweep.analysis.wording import with_error
 from leaguesweep.engine.errors import InputError
+from leaguesweep.engine.words import listing
 
 TableFormat = Literal["csv", "parquet", "latex"]
 ENDINGS = {"csv": "csv", "parquet": "parquet", "latex": "tex"}
@@ -69,7 +70,7 @@ def latex(table: duckdb.DuckDBPyRelation, name: str) -> str:
         [
             r"% Needs \usepackage{booktabs,longtable}",
             rf"\begin{{longtable}}{{{''.join('r' if rows[column].dtype.is_numeric() else 'l' for column in shown)}}}",
-            rf"\caption{{{latex_cell(name)}{': ' * bool(facts)}{', '.join(facts)}}} \\",
+            rf"\caption{{{latex_cell(name)}{': ' if facts else ''}{', '.join(facts)}}} \\",
             r"\toprule",
             " & ".join(map(latex_cell, shown)) + r" \\",
             r"\midrule \endhead",

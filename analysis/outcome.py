@@ -8,7 +8,7 @@ import duckdb
 import polars as pl
 import pyarrow as pa
 
-from leaguesweep.analysis.database import CATALOGUE, InUse, reading
+from leaguesweep.analysis.database import DATABASE, InUse, reading
 from leaguesweep.engine.errors import RunError
 from leaguesweep.sweeps.store.folder import Store
 from leaguesweep.sweeps.store.parts import arrow_bytes
@@ -23,7 +23,7 @@ def is_sound(content: bytes, store: Store) -> bool:
     if SEAL.search(content) or not store.manifest.began_as_version_1:
         return is_intact(content)
     try:
-        with store.location.fetched(CATALOGUE) as path, reading(path) as database:
+        with store.location.fetched(DATABASE) as path, reading(path) as database:
             return database.sql("SELECT fingerprint FROM about WHERE complete").fetchall() in ([], [(digest(content),)])
     except (duckdb.Error, InUse, FileNotFoundError):
         return True

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import jinja2
 
-from leaguesweep.sweeps.grid import WORLD_KEYS
-from leaguesweep.sweeps.parts import BATCHES
+from leaguesweep.engine.models.match_models import MODEL_PARAMETERS
+from leaguesweep.engine.models.world import WORLD_KEYS
+from leaguesweep.sweeps.cell_rows import BATCHES
 
 SETTING_KEYS = (*WORLD_KEYS[:4], "win_points", *WORLD_KEYS[4:])
 FAMILY_KEYS = tuple(key for key in SETTING_KEYS if key not in ("alpha", "sigma"))
@@ -15,7 +16,8 @@ STRENGTH_KEYS = tuple(key for key in WORLD_KEYS if key not in ("intercept", "hom
 OPTIONAL_KEYS = ("drift_rounds", "pool", "clubs")
 
 # In the order in which they run.
-CELL_SCRIPTS = ("grid", "batches", "cells", "differences")
+BATCH_SCRIPTS = ("grid", "batches")
+CELL_SCRIPTS = ("cells", "differences")
 SUMMARY_SCRIPTS = (
     "persistence", "contenders", "replicates", "zscores", "rankings", "averages", "answers", "contrasts", "laws",
     "published", "about",
@@ -25,11 +27,19 @@ SUMMARY_SCRIPTS = (
 LISTS_A_SHARE = 19_000
 
 
+class Columns(tuple[str, ...]):
+    """Names that a template prints with commas between."""
+
+    def __str__(self) -> str:
+        return ", ".join(self)
+
+
 @cache
 def templates() -> jinja2.Environment:
     loader = jinja2.FileSystemLoader(Path(__file__).parent / "sql")
     environment = jinja2.Environment(loader=loader, undefined=jinja2.StrictUndefined)
-    environment.filters["of"] = lambda keys, table: ", ".join(f"{table}.{key}" for key in keys.split(", "))
+    environment.filters["of"] = lambda keys, table: Columns(f"{table}.{key}" for key in keys)
+    environment.filters["without"] = lambda keys, *left_out: Columns(key for key in keys if key not in left_out)
     return environment
 
 
@@ -40,8 +50,9 @@ def script(name: str, metrics: Sequence[str], cells: int = 1) -> str:
         measures=[*metrics, "persistence"],
         batches=BATCHES,
         shares=-(-cells * max(len(metrics), 1) // LISTS_A_SHARE),
-        setting_keys=", ".join(SETTING_KEYS),
-        family_keys=", ".join(FAMILY_KEYS),
-        strength_keys=", ".join(STRENGTH_KEYS),
+        setting_keys=Columns(SETTING_KEYS),
+        model_keys=Columns(MODEL_PARAMETERS),
+        family_keys=Columns(FAMILY_KEYS),
+        strength_keys=Columns(STRENGTH_KEYS),
         unset_keys=" AND ".join(f"{key} IS NULL" for key in OPTIONAL_KEYS),
     )

@@ -4,11 +4,17 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from leaguesweep.engine.formats import Prizes
-from leaguesweep.engine.worlds import MODEL_DEFAULTS
-from leaguesweep.sweeps.grid import Sweep
+import polars as pl
+
+from leaguesweep.analysis.queries import SETTING_KEYS
+from leaguesweep.engine.formats.prizes import Prizes
+from leaguesweep.engine.metrics import METRICS
+from leaguesweep.engine.models.match_models import MODEL_PARAMETERS, MODELS
+from leaguesweep.engine.words import counted, listing
+from leaguesweep.sweeps.cells import Sweep
 from leaguesweep.sweeps.store.manifest import Manifest
 
+ERRORS = "± is one Monte Carlo standard error."
 INCENTIVES = (
     "Simulated teams ignore incentives: they play the same whatever a win or a goal is worth, "
     "so this measures only how the scoring ranks them."
@@ -32,21 +38,9 @@ def with_error(value: float | None, error: float | None, signed: bool = False, l
     return shown if error is None else f"{shown} ± {error:.{digits}f}"
 
 
-def counted(count: float, noun: str) -> str:
-    plural = "" if count == 1 else "es" if noun.endswith("ch") else "s"
-    return f"{count:,{'g' if isinstance(count, float) else ''}} {noun}{plural}"
-
-
-def listing(items: Iterable[str], most: int = 6) -> str:
-    names = list(items)
-    if len(names) > most:
-        names[most - 1 :] = [f"{len(names) - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-
-
 def setting_words(row: Mapping[str, Any], keys: Sequence[str]) -> str:
     """Such as '12 teams, alpha 20, sigma 0.3'. Keys that are unset or at the model's default are left out."""
-    defaults = dict(zip(("rho", "intercept", "home_advantage"), MODEL_DEFAULTS[row["model"]], strict=True))
+    defaults = {key: value for key, value in MODELS[row["model"]]().keys.items() if key in MODEL_PARAMETERS}
     words = []
     for key in keys:
         if (value := row[key]) is None or value == defaults.get(key):
@@ -88,6 +82,30 @@ def prize_notes(cells: Iterable[Mapping[str, Any]]) -> list[str]:
     return [*(f"Played for in {listing(names)}: {words}." for words, names in formats.items()), UNLIKE_PRIZES]
 
 
+def rests_on_prizes(columns: Iterable[str]) -> bool:
+    return any(METRICS[name].uses_prizes for name in METRICS.keys() & columns)
+
+
+def comparison_caveats(cells: pl.DataFrame, scoring: bool) -> list[str]:
+    """What a comparison of these cells assumes."""
+    caveats = [INCENTIVES] if scoring else []
+    if cells["teams"].n_unique() > 1 and cells["pool"].has_nulls():
+        caveats.append(NO_VERDICT_ON_SIZE)
+    return caveats
+
+
+def places_used(cells: pl.DataFrame) -> list[str]:
+    """For each size, if a metric rests on them."""
+    sizes = cells.partition_by("teams", maintain_order=True) if rests_on_prizes(cells.columns) else []
+    return list(dict.fromkeys(note for size in sizes for note in prize_notes(size.iter_rows(named=True))))
+
+
+def cell_notes(cells: pl.DataFrame, scoring: bool) -> list[str]:
+    fixed = [key for key in SETTING_KEYS if cells[key].n_unique() == 1]
+    setting = setting_words(cells.row(0, named=True), fixed) if len(cells) else ""
+    return [f"{setting}. {ERRORS}" if setting else ERRORS, *places_used(cells), *comparison_caveats(cells, scoring)]
+
+
 def caveats_of(manifest: Manifest) -> list[str]:
     """What a reader must know about a folder, whatever its tables hold."""
     caveats = []
@@ -112,8 +130,9 @@ def gaps_in(about: Mapping[str, Any]) -> list[str]:
             f"Partial results: {about['cells_done']:,} of {about['cells_planned']:,} cells are finished. Rankings and "
             "averages count only the settings that have finished all their formats."
         ]
-    capped = f"{counted(about['cells_at_cap'], 'cell')} reached the cap on seasons before the precision. Raise seasons."
-    return [capped] * bool(about["cells_at_cap"])
+    if capped := about["cells_at_cap"]:
+        return [f"{counted(capped, 'cell')} reached the cap on seasons before the precision. Raise seasons."]
+    return []
 
 
 def chance_words(row: Mapping[str, Any]) -> str:

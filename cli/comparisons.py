@@ -9,17 +9,7 @@ from leaguesweep.cli.printing import print_json, print_table
 from leaguesweep.study import Comparison
 
 
-def against_best(comparison: Comparison) -> pl.DataFrame:
-    """The cells, best first, each with its paired differences from the best."""
-    wide = comparison.gaps.select("cell", "heat", "versus").unique(maintain_order=True)
-    cells = comparison.cells.join(wide, on="cell", maintain_order="right")
-    for (name,), gaps in comparison.gaps.group_by("metric", maintain_order=True):
-        columns = {f"{name}_difference": "difference", f"{name}_difference_se": "se"}
-        cells = cells.join(gaps.select("cell", **columns), on="cell", how="left", maintain_order="left")
-    return cells
-
-
-def print_heat(cells: pl.DataFrame, comparison: Comparison) -> None:
+def print_peers(cells: pl.DataFrame, comparison: Comparison) -> None:
     print_cells(cells)
     names, varying = (
         comparison.gaps["metric"].unique(maintain_order=True),
@@ -41,15 +31,15 @@ def print_heat(cells: pl.DataFrame, comparison: Comparison) -> None:
 
 
 def print_comparison(comparison: Comparison, as_json: bool) -> None:
-    cells = against_best(comparison)
+    cells = comparison.table
     if as_json:
-        rows, chances = cells.drop("heat").to_dicts(), comparison.club_chances
+        rows, chances = cells.drop("peers").to_dicts(), comparison.club_chances
         for row in rows if len(chances) else ():
             row["chances"] = (
                 chances.filter(cell=row["cell"]).select("club", "^(title|top|relegation)(_se)?$").to_dicts()
             )
         print_json(rows)
         return
-    for heat in cells.partition_by("heat", maintain_order=True):
-        print_heat(heat, comparison)
+    for peers in cells.partition_by("peers", maintain_order=True):
+        print_peers(peers, comparison)
     print_caveats(cells, comparison.compares_scoring)

@@ -29,7 +29,7 @@ def formats(
         return
     format = study.explain(name, teams)
     if as_json:
-        print_json([asdict(format)])
+        print_json([{key: value for key, value in asdict(format).items() if not key.startswith("_")}])
         return
     home = " to ".join(map(str, dict.fromkeys(format.home_matches)))
     out.print(", ".join(filter(None, [format.format, format.title, format.season])), style="bold")

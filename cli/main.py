@@ -2,13 +2,15 @@
 
 import atexit
 import gc
+import io
 import logging
 import signal
 import sys
+from typing import Annotated
 
 import typer
 
-from leaguesweep.cli import clusters, formats, matches, results, searches, sweeps
+from leaguesweep.cli import clusters, compare, formats, matches, results, searches, sweeps
 from leaguesweep.cli.printing import Messages, say
 from leaguesweep.engine.errors import InputError, RunError
 
@@ -19,9 +21,25 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode="markdown",
 )
-for commands in (sweeps.app, searches.app, results.app, formats.app, matches.app):
+for commands in (sweeps.app, compare.app, searches.app, results.app, formats.app, matches.app):
     app.add_typer(commands)
 app.add_typer(clusters.app, name="cluster")
+
+
+def print_version(asked: bool) -> None:
+    if asked:
+        from leaguesweep import study
+
+        print(f"leaguesweep {study.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def general_options(
+    version: Annotated[bool, typer.Option("--version", callback=print_version, help="Print the version.")] = False,
+) -> None:
+    pass
+
 
 SUBMITTED = {"sweep": "full", "address": "auto", "wait": 600}  # nodes may still be installing
 
@@ -47,6 +65,10 @@ def call(application: typer.Typer, name: str) -> None:
     # Collecting the libraries' long-lived objects, as they load and again at exit, costs half a second.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    # Where output has a legacy code page, as a Windows pipe does, a club's name may not fit it.
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
     stops = stop_on_signals()
     try:
         application(prog_name=name)

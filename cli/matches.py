@@ -126,7 +126,7 @@ def calibrate(
 ) -> None:
     """Estimate a league's parameters from its seasons, and write its own sweep."""
     from leaguesweep import study
-    from leaguesweep.analysis.wording import counted
+    from leaguesweep.engine.words import counted
     from leaguesweep.study.user_files import check_free
 
     check_free(path, force)

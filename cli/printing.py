@@ -79,7 +79,8 @@ def plain(value: Any) -> Any:
 
 
 def print_json(content: Sequence[Row] | Row) -> None:
-    print(json.dumps(plain(content), indent=1, ensure_ascii=False, default=jsonable))
+    escape = not out.encoding.startswith("utf")
+    print(json.dumps(plain(content), indent=1, ensure_ascii=escape, default=jsonable))
 
 
 def jsonable(value: Any) -> Any:

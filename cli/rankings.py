@@ -5,10 +5,12 @@ import polars as pl
 from leaguesweep.analysis.outcome import Outcome
 from leaguesweep.analysis.queries import FAMILY_KEYS
 from leaguesweep.analysis.report.page import REPORT
+from leaguesweep.analysis.report.rankings import averages_settings
 from leaguesweep.analysis.report.search_report import gain_rows, leaders, search_prizes, verdict
-from leaguesweep.analysis.wording import INCENTIVES, counted, prize_notes, setting_words, with_error
-from leaguesweep.cli.cells import ERRORS, MAX_ROWS, lower_is_better, print_caveats, print_cells, ranked, rests_on_prizes
+from leaguesweep.analysis.wording import ERRORS, INCENTIVES, places_used, setting_words, with_error
+from leaguesweep.cli.cells import MAX_ROWS, lower_is_better, print_caveats, print_cells, ranked
 from leaguesweep.cli.printing import out, print_json, print_table, say
+from leaguesweep.engine.words import counted
 from leaguesweep.study import Results
 from leaguesweep.sweeps.store.folder import Store
 
@@ -30,8 +32,7 @@ def print_zscores(scores: pl.DataFrame, cells: pl.DataFrame) -> None:
             f"{ERRORS} {lower_is_better(table)}",
             "More matches nearly always help: compare formats of like length.",
         ]
-        if rests_on_prizes(table):
-            notes += prize_notes(cells.filter(family=first["family"]).iter_rows(named=True))
+        notes += places_used(cells.filter(family=first["family"]))
         print_table(ranked(table, signed=True), f"{title}\n{setting_words(first, FAMILY_KEYS)}", notes)
     if len(tables) > MAX_TABLES:
         out.print(f"The table `zscores` and the report have {len(tables) - MAX_TABLES:,} more rankings.")
@@ -73,11 +74,10 @@ def print_search(outcome: Outcome, notes: list[str], as_json: bool) -> None:
     if as_json:
         print_json(outcome.search.to_dicts())
         return
-    print_table(
-        leaders(outcome, *["definition"] * outcome.about["complete"]),
-        "The leaders, on fresh seasons" * outcome.about["complete"],
-        [ERRORS, *notes],
-    )
+    if outcome.about["complete"]:
+        print_table(leaders(outcome, "definition"), "The leaders, on fresh seasons", [ERRORS, *notes])
+    else:
+        print_table(leaders(outcome), notes=[ERRORS, *notes])
     if outcome.gains:
         print_table(gain_rows(outcome), "Where the gain over the baseline comes from")
     for sentence in verdict(outcome):
@@ -91,12 +91,12 @@ def print_sweep(results: Results, as_json: bool) -> None:
     scores, cells = results.table("zscores"), results.table("cells")
     if as_json:
         print_json(scores.to_dicts())
-    elif scores.filter(pl.col("settings") > 1, pl.col("kendall_tau").is_not_null()).height:
+    elif averages_settings(scores):
         print_zscores(scores, cells)
     elif cells.height:
         named = results.sql("FROM cells SEMI JOIN (FROM grid WHERE named) USING (cell)")
         for size in named.partition_by("teams", maintain_order=True)[:MAX_SIZES]:
-            print_cells(size)
+            print_cells(size.sort("setting", "kendall_tau", descending=[False, True], maintain_order=True))
         print_gaps(results.table("contrasts").filter(kind="round_robin", metric="kendall_tau"))
     if not as_json:
         print_precision(results)

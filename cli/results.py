@@ -60,7 +60,7 @@ def sql(
         print_json(rows.to_dicts())
         return
     more = f"Showing {MAX_ROWS:,} of {len(rows):,} rows. `--json` and `export` give them all."
-    print_table(rows.head(MAX_ROWS).to_dicts(), notes=[more] * (len(rows) > MAX_ROWS))
+    print_table(rows.head(MAX_ROWS).to_dicts(), notes=[more] if len(rows) > MAX_ROWS else [])
 
 
 @app.command()

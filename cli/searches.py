@@ -49,21 +49,32 @@ def search(
 
     if sweep is None and max_rounds is None:
         raise InputError("give --max-rounds, as in: leaguesweep search --teams 12 --max-rounds 38")
-    limits = {
-        "max_rounds": max_rounds,
-        "max_matches": max_matches,
-        "min_group": min_group,
-        "max_splits": max_splits,
-        "play_offs": play_offs,
-        "equal_home": equal_home,
-        "floor": floor,
-        "objective": objective,
-        "tolerance": tolerance,
-        "baseline": baseline,
-        "vary": vary,
-    }
-    grid = {"teams": teams, "alpha": alpha, "sigma": sigma, "model": model, "win_points": win_points}
-    keys = {"seasons": seasons, "seed": seed, "metrics": metrics, "workers": workers, "address": address, "wait": wait}
     with resumable() as progress:
-        results = study.search(sweep, out, grid=grid, limits=limits, progress=progress, **keys)
+        results = study.search(
+            sweep,
+            out,
+            max_rounds=max_rounds,
+            max_matches=max_matches,
+            min_group=min_group,
+            max_splits=max_splits,
+            play_offs=play_offs,
+            equal_home=equal_home,
+            floor=floor,
+            objective=objective,
+            tolerance=tolerance,
+            baseline=baseline,
+            vary=vary,
+            teams=teams,
+            alpha=alpha,
+            sigma=sigma,
+            model=model,
+            win_points=win_points,
+            seasons=seasons,
+            seed=seed,
+            metrics=metrics,
+            workers=workers,
+            address=address,
+            wait=wait,
+            progress=progress,
+        )
     print_results(results, as_json)

@@ -1,27 +1,19 @@
-"""Start a private Ray on this machine, or join a cluster."""
+"""Reach Ray: a private one on this machine, a cluster, or the session that the caller has begun."""
 
 import ipaddress
-import logging
 import os
-import secrets
-import shutil
-import signal
+import pickle
 import subprocess
 import sys
-import tempfile
-import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
-from unittest import mock
+from typing import IO, Any, cast
 
+from leaguesweep.cluster.driver import Driver
 from leaguesweep.engine.errors import RunError
 
 CONNECT_SECONDS = 25
-OBJECT_STORE_BYTES = 400_000_000
-SOCKET_FOLDER_LENGTH = 20  # a socket's path has 107 bytes, and Ray needs most of them
-
-SPARE_TOKEN = secrets.token_hex(32)  # one for the process, since Ray remembers the first that it sees
+SHUTDOWN_SECONDS = 60
 
 # Ray reads its settings when it is imported, and passes them on to the processes that it starts.
 PRIVATE = {
@@ -35,59 +27,6 @@ KEEPALIVE = {"RAY_grpc_client_keepalive_time_ms": "20000", "RAY_grpc_client_keep
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
-@contextmanager
-def own_sigterm() -> Iterator[None]:
-    """Ray's handler would end the process at once, with a stack dump and the folder still in use."""
-    handler = signal.getsignal(signal.SIGTERM)
-    try:
-        with mock.patch("ray._private.utils.set_sigterm_handler"):
-            yield
-    finally:
-        if handler is not None and threading.current_thread() is threading.main_thread():
-            signal.signal(signal.SIGTERM, handler)
-
-
-def token() -> dict[str, str]:
-    """Ray would write one to the home folder, which may be read-only or full. So it gets one in memory."""
-    if {"RAY_AUTH_TOKEN", "RAY_AUTH_TOKEN_PATH"} & os.environ.keys():
-        return {}
-    path = Path.home() / ".ray" / "auth_token"
-    with suppress(OSError):
-        if path.read_bytes().strip():
-            return {}
-    return {"RAY_AUTH_TOKEN": SPARE_TOKEN}
-
-
-@contextmanager
-def embedded(workers: int | None) -> Iterator[None]:
-    """It listens on loopback only, contacts nothing, and leaves neither processes nor files."""
-    usual = tempfile.gettempdir()
-    scratch = tempfile.mkdtemp(prefix="ls", dir=usual if len(usual) <= SOCKET_FOLDER_LENGTH else "/tmp")
-    with mock.patch.dict(os.environ, {**PRIVATE, **LOOPBACK_ONLY, **ONE_THREAD, "RAY_TMPDIR": scratch, **token()}):
-        import ray
-
-        try:
-            # Even when switched off, the dashboard starts, and asks metadata addresses which cloud it is on.
-            with (
-                mock.patch("ray._private.node.Node.start_api_server"),
-                mock.patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
-                own_sigterm(),
-            ):
-                ray.init(
-                    address="local",
-                    num_cpus=workers,
-                    num_gpus=0,
-                    include_dashboard=False,
-                    object_store_memory=OBJECT_STORE_BYTES,
-                    logging_level=logging.ERROR,
-                    log_to_driver=False,
-                )
-            yield
-        finally:
-            ray.shutdown(wait_for_processes=True)
-            shutil.rmtree(scratch, ignore_errors=True)
-
-
 def is_loopback(address: str) -> bool:
     host = address.rpartition(":")[0].strip("[]")
     try:
@@ -96,12 +35,14 @@ def is_loopback(address: str) -> bool:
         return host == "localhost"
 
 
-def check_reachable(address: str) -> None:
+def check_reachable(address: str, environment: dict[str, str]) -> None:
     """In a process of its own, since Ray retries for many minutes and cannot be interrupted."""
     mend = "Check that the cluster is up, that this machine is one of its nodes, and that it has the cluster's token"
     command = [sys.executable, "-m", "ray.scripts.scripts", "health-check", f"--address={address}"]
     try:
-        check = subprocess.run(command, capture_output=True, text=True, timeout=CONNECT_SECONDS, check=False)
+        check = subprocess.run(
+            command, env=environment, capture_output=True, text=True, timeout=CONNECT_SECONDS, check=False
+        )
     except subprocess.TimeoutExpired:
         raise RunError(f"no Ray cluster answered at {address} within {CONNECT_SECONDS} s. {mend}") from None
     if check.returncode:
@@ -109,30 +50,81 @@ def check_reachable(address: str) -> None:
         raise RunError(f"cannot reach a Ray cluster at {address}: {cause.rstrip('.')}. {mend}")
 
 
-@contextmanager
-def joined(address: str) -> Iterator[None]:
-    with mock.patch.dict(os.environ, {**PRIVATE, **KEEPALIVE, **(LOOPBACK_ONLY if is_loopback(address) else {})}):
-        check_reachable(address)
-        import ray
+def settings_for(address: str | None) -> dict[str, str]:
+    if not address:
+        return {**PRIVATE, **LOOPBACK_ONLY, **ONE_THREAD}
+    return {**PRIVATE, **KEEPALIVE, **(LOOPBACK_ONLY if is_loopback(address) else {})}
 
-        try:
+
+class DriverProcess:
+    """Passes each call on to the `Driver` at the other end of two pipes."""
+
+    def __init__(self, calls: IO[bytes], replies: IO[bytes]) -> None:
+        self.calls, self.replies = calls, replies
+
+    def send(self, message: object) -> None:
+        with suppress(BrokenPipeError):  # its last reply says why
+            pickle.dump(message, self.calls)
+            self.calls.flush()
+
+    def __getattr__(self, method: str) -> Callable[..., Any]:
+        def call(*arguments: object) -> Any:
+            self.send((method, arguments))
             try:
-                with own_sigterm():
-                    ray.init(address=address, logging_level=logging.ERROR, log_to_driver=False)
-            except (ConnectionError, RuntimeError, ray.exceptions.RayError) as error:
-                raise RunError(f"cannot join the Ray cluster at {address}: {error}") from None
-            yield
-        finally:
-            ray.shutdown()
+                reply = pickle.load(self.replies)
+            except (EOFError, pickle.UnpicklingError):
+                raise RunError("Ray has stopped. Finished work is kept: the same command resumes") from None
+            if isinstance(reply, RunError):
+                raise reply
+            return reply
+
+        return call
 
 
 @contextmanager
-def session(address: str | None, workers: int | None) -> Iterator[None]:
-    """A program that has started Ray itself keeps its own session."""
-    if "ray" in sys.modules and sys.modules["ray"].is_initialized():
-        yield
-        return
-    if not address and "RAY_JOB_CONFIG_JSON_ENV_VAR" in os.environ:  # started by `ray job submit`
-        address = "auto"
-    with joined(address) if address else embedded(workers):
-        yield
+def driver_process(address: str | None, workers: int | None) -> Iterator[Driver]:
+    environment = {**os.environ, **settings_for(address)}
+    if address:
+        check_reachable(address, environment)
+    process = subprocess.Popen(
+        [sys.executable, "-P", "-m", "leaguesweep.cluster.driver"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=environment,
+        start_new_session=True,  # Ctrl-C is ours to handle
+    )
+    assert process.stdin and process.stdout  # noqa: PT018
+    try:
+        driver = DriverProcess(process.stdin, process.stdout)
+        driver.send((address, workers))
+        yield cast(Driver, driver)
+    finally:
+        for pipe in process.stdin, process.stdout:
+            with suppress(OSError):
+                pipe.close()
+        try:
+            process.wait(SHUTDOWN_SECONDS)
+        except subprocess.TimeoutExpired:
+            process.kill()
+
+
+def caller_has_a_session() -> bool:
+    return "ray" in sys.modules and bool(sys.modules["ray"].is_initialized())
+
+
+def is_ray_job() -> bool:
+    """Whether `ray job submit` started this process."""
+    return "RAY_JOB_CONFIG_JSON_ENV_VAR" in os.environ
+
+
+@contextmanager
+def session(address: str | None, workers: int | None) -> Iterator[Driver]:
+    if caller_has_a_session():
+        own = Driver()
+        try:
+            yield own
+        finally:
+            own.cancel_all()
+    else:
+        with driver_process(address or ("auto" if is_ray_job() else None), workers) as driver:
+            yield driver

@@ -47,11 +47,11 @@ def copy_installation(code: Path) -> None:
             }
         },
     }
-    (code / "pyproject.toml").write_text(tomli_w.dumps(project))
+    (code / "pyproject.toml").write_text(tomli_w.dumps(project), encoding="utf-8")
     (code / "README.md").write_text("A copy of leaguesweep for the nodes. `leaguesweep cluster init` replaces it.\n")
 
 
-def cluster_init(folder: Path) -> list[Path]:
+def write_cluster_files(folder: Path) -> list[Path]:
     """The files written. The copy of the code is renewed; the files that users edit are never replaced."""
     folder = folder.expanduser().resolve()
     if Path.home().resolve().is_relative_to(folder):

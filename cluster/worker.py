@@ -2,14 +2,13 @@
 
 import pickle
 import socket
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 import leaguesweep.engine
 import leaguesweep.sweeps
 from leaguesweep.engine.errors import RunError
-from leaguesweep.engine.kernel_cache import digest_of
+from leaguesweep.engine.kernels.cache import digest_of
 
 
 @cache
@@ -19,18 +18,14 @@ def code_digest() -> str:
     return digest_of(source for package in packages for source in package.rglob("*.py"))
 
 
-def work(driver_code: str, order: bytes) -> object:
+def work(driver_code: str, order: bytes) -> bytes:
     """The order stays pickled until the code is known to match, since other code might misread it."""
     if code_digest() != driver_code:
         raise RunError(
             f"the node {socket.gethostname()} has other leaguesweep code ({code_digest()}) than the driver "
             f"({driver_code}), so it computed nothing. Run `ray up` again, to install the same code everywhere"
         )
-    from leaguesweep.sweeps.parts import run_task
+    from leaguesweep.sweeps.cell_rows import run_task
 
-    task, writer = pickle.loads(order)
-    part = writer.pack(task, run_task(task))
-    with suppress(OSError):  # the driver then writes the part, and reports the error if it fails too
-        if writer.location.exists(writer.marker):
-            return writer.stage(part)
-    return part
+    task, hand_in = pickle.loads(order)
+    return pickle.dumps(hand_in(task, run_task(task)))

@@ -44,3 +44,9 @@ def order_of(places: Ints) -> Sides:
     order = np.empty(places.shape, np.uint8)
     order.ravel()[rows_of(places, places)] = np.arange(len(places), dtype=np.uint8)[:, None]
     return order
+
+
+def is_settled(level: Ints) -> bool:
+    """Whether no two teams are level in any season: a tie lowers the sum of the levels."""
+    teams, seasons = level.shape
+    return bool(level.sum(dtype=np.int32) == seasons * teams * (teams - 1) // 2)

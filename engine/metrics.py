@@ -1,6 +1,6 @@
 """What is measured in each season.
 
-A metric is one function here. It returns a whole number for each season and the unit to divide it by:
+A new metric is one decorated function here. It returns a whole number for each season and the unit to divide it by:
 whole numbers add up the same in any order, so results never depend on how the work was cut.
 A unit of 0 says that the format has no such figure.
 """
@@ -12,16 +12,70 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from leaguesweep.engine.arrays import by_season, order_of, rows_of
-from leaguesweep.engine.formats import Prizes
-from leaguesweep.engine.prospects import Prospect, title_dates
-from leaguesweep.engine.seasons import Seasons
+from leaguesweep.engine.arrays import Ints, Sides, by_season, rows_of
+from leaguesweep.engine.formats.prizes import Prizes
+from leaguesweep.engine.prospects import Outlook, Prospect, title_dates
+from leaguesweep.engine.simulation import Simulation
+from leaguesweep.engine.standings import Standings
 
 Counts = tuple[NDArray[np.integer] | NDArray[np.bool_], int]
 Kind = Literal["accuracy", "suspense"]
 
 
-Count = Callable[[Seasons, Prizes], Counts]
+@dataclass(frozen=True, eq=False)
+class Seasons:
+    """What a metric sees: a block of finished seasons of one format. Places are [team, season], and count from 0."""
+
+    simulation: Simulation
+    table: Standings
+    prizes: Prizes
+    prospects: Outlook
+
+    @property
+    def teams(self) -> int:
+        return len(self.places)
+
+    @property
+    def places(self) -> Ints:
+        return self.table.places
+
+    @property
+    def true_places(self) -> Ints:
+        return self.simulation.true_places
+
+    @property
+    def first_stage_places(self) -> Ints:
+        return self.table.history[0].places
+
+    @property
+    def matches(self) -> int:
+        return sum(table.stage.matches for table in self.table.history)
+
+    @property
+    def title_race(self) -> Iterator[Prospect]:
+        """The prospects before each date that bears on the title, from the last backwards."""
+        dates = title_dates(tuple(table.stage for table in self.table.history))
+        return (prospect for prospect in self.prospects if prospect.date in dates)
+
+    @property
+    def shared_clubs(self) -> Sides:
+        """[club, season]: the teams that play at every league size."""
+        return self.simulation.teams.shared_clubs
+
+    @property
+    def club_identities(self) -> Ints | None:
+        """Which named club is each team, if they have names."""
+        return self.simulation.teams.identities
+
+    def discordant_pairs(self, one: Ints, other: Ints) -> Ints:
+        """How many pairs of teams two rankings put in opposite orders."""
+        return self.simulation.luck.kernels.discordant_pairs(one, other)
+
+    def pairs_reversed_by_drift(self) -> Ints:
+        return self.simulation.teams.reversed_pairs(self.simulation.rounds)
+
+
+Count = Callable[[Seasons], Counts]
 
 
 @dataclass(frozen=True)
@@ -58,78 +112,74 @@ def tau(discordant: NDArray[np.int32], teams: int) -> Counts:
     return pairs - 2 * discordant, pairs
 
 
-def persistence(seasons: Seasons, prizes: Prizes) -> Counts:
+def same_leader(one: Ints, other: Ints) -> NDArray[np.bool_]:
+    first_in_both: NDArray[np.bool_] = np.maximum(one, other).min(axis=0) == 0
+    return first_in_both
+
+
+def persistence(seasons: Seasons) -> Counts:
     """Kendall's tau between the strengths at the start and at the end. It describes the teams, not the format."""
-    return tau(seasons.teams.squads.reversed_pairs(seasons.teams.rounds), len(seasons.places))
+    return tau(seasons.pairs_reversed_by_drift(), seasons.teams)
 
 
 @metric("Kendall's tau", "accuracy")
-def kendall_tau(seasons: Seasons, prizes: Prizes) -> Counts:
+def kendall_tau(seasons: Seasons) -> Counts:
     """Agreement between the final table and the true ranking, from -1 to 1."""
-    steps = seasons.teams.squads.luck.steps
-    return tau(steps.discordant_pairs(seasons.places, seasons.true_places), len(seasons.places))
+    return tau(seasons.discordant_pairs(seasons.places, seasons.true_places), seasons.teams)
 
 
 @metric("Footrule", "accuracy", sign=-1)
-def footrule(seasons: Seasons, prizes: Prizes) -> Counts:
+def footrule(seasons: Seasons) -> Counts:
     """How many places a team finishes from its true rank, on average."""
-    return np.abs(seasons.places - seasons.true_places).sum(axis=0, dtype=np.int32), len(seasons.places)
+    return np.abs(seasons.places - seasons.true_places).sum(axis=0, dtype=np.int32), seasons.teams
 
 
 @metric("Best team wins", "accuracy", binary=True)
-def best_wins(seasons: Seasons, prizes: Prizes) -> Counts:
+def best_wins(seasons: Seasons) -> Counts:
     """The share of seasons in which the strongest team is champion."""
-    return (seasons.places | seasons.true_places).min(axis=0) == 0, 1
+    return same_leader(seasons.places, seasons.true_places), 1
 
 
 @metric("Weighted inversions", "accuracy", sign=-1)
-def weighted_inversions(seasons: Seasons, prizes: Prizes) -> Counts:
+def weighted_inversions(seasons: Seasons) -> Counts:
     """Places gained over the true rank, each weighted by 1 / ln(place), so that errors at the top count most."""
     unit = 10**7
-    depth = np.cumsum([0, *(1 / np.log(np.arange(2, len(seasons.places) + 1)))])
-    steps = np.rint(depth * unit).astype(np.int64)
-    return np.maximum(steps[seasons.true_places] - steps[seasons.places], 0).sum(axis=0), unit
+    depth = np.cumsum([0, *(1 / np.log(np.arange(2, seasons.teams + 1)))])
+    weights = np.rint(depth * unit).astype(np.int64)
+    return np.maximum(weights[seasons.true_places] - weights[seasons.places], 0).sum(axis=0), unit
 
 
 @metric("Top places found", "accuracy", uses_prizes=True)
-def top_overlap(seasons: Seasons, prizes: Prizes) -> Counts:
+def top_overlap(seasons: Seasons) -> Counts:
     """The share of the truly best teams that finish in the top places."""
-    return (np.maximum(seasons.places, seasons.true_places) < prizes.top).sum(axis=0), prizes.top
+    return (np.maximum(seasons.places, seasons.true_places) < seasons.prizes.top).sum(axis=0), seasons.prizes.top
 
 
 @metric("Bottom places found", "accuracy", uses_prizes=True)
-def bottom_overlap(seasons: Seasons, prizes: Prizes) -> Counts:
+def bottom_overlap(seasons: Seasons) -> Counts:
     """The share of the truly worst teams that finish in the bottom places."""
-    safe = len(seasons.places) - prizes.bottom
-    return (np.minimum(seasons.places, seasons.true_places) >= safe).sum(axis=0), prizes.bottom
+    safe = seasons.teams - seasons.prizes.bottom
+    return (np.minimum(seasons.places, seasons.true_places) >= safe).sum(axis=0), seasons.prizes.bottom
 
 
 @metric("Kendall's tau, shared clubs", "accuracy")
-def shared_kendall_tau(seasons: Seasons, prizes: Prizes) -> Counts:
+def shared_kendall_tau(seasons: Seasons) -> Counts:
     """Kendall's tau among the clubs of the pool that play at every league size."""
-    world, luck = seasons.teams.squads.world, seasons.teams.squads.luck
-    strongest = order_of(luck.rank(luck.ratings[0] + luck.ratings[1]))[: world.shared]
-    rows = rows_of(seasons.places, strongest)
-    return tau(luck.steps.discordant_pairs(seasons.places.take(rows), seasons.true_places.take(rows)), len(rows))
-
-
-def title_race(seasons: Seasons) -> Iterator[Prospect]:
-    """The prospects before each date that bears on the title, from the last backwards."""
-    dates = title_dates(tuple(table.stage for table in seasons.table.history))
-    return (prospect for prospect in seasons.prospects() if prospect.date in dates)
+    rows = rows_of(seasons.places, seasons.shared_clubs)
+    return tau(seasons.discordant_pairs(seasons.places.take(rows), seasons.true_places.take(rows)), len(rows))
 
 
 @metric("Title open in the last round", "suspense", binary=True)
-def title_open_last_round(seasons: Seasons, prizes: Prizes) -> Counts:
+def title_open_last_round(seasons: Seasons) -> Counts:
     """The share of seasons in which more than one team can be champion before the last round that bears on it."""
-    return next(title_race(seasons)).worst.min(axis=0) > 0, 1
+    return next(seasons.title_race).worst.min(axis=0) > 0, 1
 
 
 @metric("Rounds left when the title is won", "suspense", sign=-1)
-def title_rounds_left(seasons: Seasons, prizes: Prizes) -> Counts:
+def title_rounds_left(seasons: Seasons) -> Counts:
     """Rounds of the title race still to play when no rival can catch the leader on points any more."""
     rounds, won = np.zeros_like(seasons.places[0]), np.True_
-    for prospect in title_race(seasons):
+    for prospect in seasons.title_race:
         won = won & (prospect.worst.min(axis=0) == 0)
         if not won.any():
             break
@@ -138,22 +188,22 @@ def title_rounds_left(seasons: Seasons, prizes: Prizes) -> Counts:
 
 
 @metric("Dead matches", "suspense", sign=-1, uses_prizes=True)
-def dead_matches(seasons: Seasons, prizes: Prizes) -> Counts:
+def dead_matches(seasons: Seasons) -> Counts:
     """The share of matches in which neither team's prize can change. Bounds on points undercount them."""
     places = seasons.places
     matches, idle = np.zeros_like(places[0]), np.ones(places.shape, np.bool_)
-    for prospect in seasons.prospects():
-        for line in prizes.lines(len(places)):
+    for prospect in seasons.prospects:
+        for line in seasons.prizes.lines(len(places)):
             idle &= (prospect.worst < line) | (prospect.best >= line)
         if not idle.any():
             break
         for day in prospect.matches:
             home, away = by_season(day.home), by_season(day.away)
             matches += (idle.take(rows_of(idle, home)) & idle.take(rows_of(idle, away))).sum(axis=0, dtype=np.int32)
-    return matches, sum(table.stage.matches for table in seasons.table.history)
+    return matches, seasons.matches
 
 
 @metric("Leader loses the title", "suspense", binary=True)
-def leader_loses_title(seasons: Seasons, prizes: Prizes) -> Counts:
+def leader_loses_title(seasons: Seasons) -> Counts:
     """The share of seasons in which the leader after the first stage is not champion."""
-    return (seasons.table.history[0].places | seasons.places).min(axis=0) > 0, 1
+    return ~same_leader(seasons.first_stage_places, seasons.places), 1

@@ -12,10 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from leaguesweep.engine.arrays import Ints, by_season, rows_of
-from leaguesweep.engine.formats import Points, Stage
-from leaguesweep.engine.results import Results
-from leaguesweep.engine.schedules import spread
-from leaguesweep.engine.standings import Standings, carried
+from leaguesweep.engine.fixtures import spread
+from leaguesweep.engine.formats.format import Stage
+from leaguesweep.engine.formats.points import Points
+from leaguesweep.engine.matches import Matches
+from leaguesweep.engine.standings import Standings
 
 Above = NDArray[np.bool_]  # [i, j, season]: i is sure to finish above j
 
@@ -27,7 +28,7 @@ class Prospect:
     date: int
     best: NDArray[np.int16]
     worst: NDArray[np.int16]
-    matches: list[Results]
+    matches: list[Matches]
 
 
 @lru_cache(maxsize=1024)
@@ -47,6 +48,7 @@ def title_dates(stages: tuple[Stage, ...]) -> frozenset[int]:
 
 
 def reach(above: Above) -> tuple[NDArray[np.int16], NDArray[np.int16]]:
+    """Each team's best and worst place."""
     counts = above.view(np.uint8)
     behind, ahead_of = counts.sum(axis=0, dtype=np.uint8), counts.sum(axis=1, dtype=np.uint8)
     return behind.astype(np.int16), len(above) - 1 - ahead_of.astype(np.int16)
@@ -62,11 +64,11 @@ def through(stage: Stage, points: Points, above: Above, least: Ints, most: Ints)
         top_group += best >= places.stop
         bottom_group += worst >= places.stop
         may_join = (best < places.stop) & (worst >= places.start)
-        games = group.legs * (group.size - 1)
-        low, high = carried(least, group) + games * points.loss, carried(most, group) + games * points.win
+        games = group.pairing.games_for_points(group.size)
+        low, high = group.carried(least) + games * points.loss, group.carried(most) + games * points.win
         fewest = np.where(may_join, np.minimum(fewest, low), fewest)
         highest = np.where(may_join, np.maximum(highest, high), highest)
-        holds = (low[:, None] > high) if group.legs else np.False_ if group.knockout else above
+        holds = group.pairing.stays_above(low[:, None] > high, above)
         sure &= holds | ~(may_join[:, None] & may_join)
     return sure & (above | (bottom_group[:, None] <= top_group)), fewest, highest
 
@@ -90,11 +92,24 @@ def prospects(final: Standings) -> Iterator[Prospect]:
             above = higher | (together & (least[:, None] > most))
             if played.last_date is not None:
                 above &= ~still_in_one_knockout(table, played.last_date >= date)
-            bounds = least, most
+            fewest, highest = least, most
             for later in history[number + 1 :]:
-                above, *rest = through(later.stage, points, above, *bounds)
-                bounds = rest[0], rest[1]
+                above, fewest, highest = through(later.stage, points, above, fewest, highest)
             yield Prospect(date, *reach(above), [today, *(leg for leg in played.knockout if leg.dates[0] == date)])
+
+
+class Outlook:
+    """A final table's prospects, from the last date backwards, worked out once and only as far as is asked."""
+
+    def __init__(self, final: Standings) -> None:
+        self.known: list[Prospect] = []
+        self.rest = prospects(final)
+
+    def __iter__(self) -> Iterator[Prospect]:
+        yield from self.known
+        for prospect in self.rest:
+            self.known.append(prospect)
+            yield prospect
 
 
 def still_in_one_knockout(table: Standings, alive: NDArray[np.bool_]) -> Above:

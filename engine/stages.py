@@ -1,23 +1,79 @@
-"""Play the matches of one stage."""
+"""Play the matches of one stage, whether they are simulated or real."""
 
-from functools import lru_cache, partial
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
-from leaguesweep.engine.arrays import Ints, Sides, all_level, order_of, rows_of
-from leaguesweep.engine.formats import Stage
-from leaguesweep.engine.knockouts import Decide, play_drawn_tie, play_knockout, play_tie
-from leaguesweep.engine.results import Results
-from leaguesweep.engine.schedules import Schedule, spread
+from leaguesweep.engine.arrays import Ints, Sides, all_level, rows_of
+from leaguesweep.engine.fixtures import Fixtures, Schedule, spread
+from leaguesweep.engine.formats.brackets import Tie
+from leaguesweep.engine.formats.format import Stage
+from leaguesweep.engine.matches import Matches
 from leaguesweep.engine.standings import Played, Standings
-from leaguesweep.engine.teams import Teams
+
+# For each tie and season, whether the second team goes through; and the legs played.
+Verdict = tuple[NDArray[np.bool_], list[Matches]]
+
+
+class MatchSource(Protocol):
+    """Where scores come from: a `Simulation`, or the `Start` that a real season has made."""
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """Teams, and seasons."""
+
+    def play(self, fixtures: Fixtures) -> Matches: ...
+
+    def decide_ties(self, tie: Tie, dates: Ints, high: Sides, low: Sides, seeded: bool) -> Verdict:
+        """Unless the teams are `seeded`, which of them is `high` means nothing."""
+
+
+@dataclass(frozen=True, eq=False)
+class Entrants:
+    """A group's teams as its stage begins, with what a pairing needs to play them."""
+
+    source: MatchSource
+    before: Standings | None
+    places: slice
+    rounds: int
+    stage_dates: range
+
+    @cached_property
+    def order(self) -> Sides:
+        """[seed, season]. Before the first stage, it is the order in which the teams were drawn: a random one."""
+        if self.before:
+            return self.before.order[self.places]
+        teams, seasons = self.source.shape
+        return np.repeat(np.arange(teams, dtype=np.uint8)[self.places, None], seasons, axis=1)
+
+    @property
+    def dates(self) -> Ints:
+        """Of the group's rounds."""
+        return spread(self.rounds, len(self.stage_dates)) + self.stage_dates.start
+
+    def decide_ties(self, tie: Tie, dates: Ints, high: Sides, low: Sides) -> Verdict:
+        return self.source.decide_ties(tie, dates, high, low, seeded=self.before is not None)
+
+
+@lru_cache(maxsize=1024)
+def schedule_of(stage: Stage) -> Schedule:
+    """All the groups' together, so that one call of a kernel plays them."""
+    return Schedule.side_by_side(
+        [
+            (group.pairing.schedule(group.size), places.start, spread(group.rounds, stage.rounds))
+            for places, group in stage.placed_groups
+        ]
+    )
 
 
 @lru_cache(maxsize=1024)
 def place_levels(stage: Stage) -> Ints:
-    """For each place, the first place of its round robin, or else the place itself."""
+    """For each place: the first of its group, where points will rank that, or else the place itself."""
     levels = [
-        places.start if group.legs else place
+        places.start if group.pairing.ranks_by_points else place
         for places, group in stage.placed_groups
         for place in range(places.start, places.stop)
     ]
@@ -27,7 +83,7 @@ def place_levels(stage: Stage) -> Ints:
 def sides_after(before: Standings, schedule: Schedule) -> tuple[Sides, Sides]:
     """Fill the schedule's places with teams. A pair's odd match goes to whichever has hosted the other less."""
     home, away = before.order[schedule.home], before.order[schedule.away]
-    uneven = [table.played.league for table in before.history if any(group.legs % 2 for group in table.stage.groups)]
+    uneven = [table.played.league for table in before.history if table.stage.has_odd_meetings]
     if not uneven or not schedule.surplus.any():
         return home, away
     pairs = home.astype(np.int16) * len(before.places) + away
@@ -35,37 +91,19 @@ def sides_after(before: Standings, schedule: Schedule) -> tuple[Sides, Sides]:
     for league in uneven:
         known = league.home_surplus
         surplus += known.take(pairs if known.shape[-1] == 1 else rows_of(known, pairs))
+    # Swapping by XOR is several times as fast as np.where on bytes.
     exchange = (home ^ away) * (surplus * schedule.surplus[:, None] > 0)
     return home ^ exchange, away ^ exchange
 
 
-def play_stage(teams: Teams, stage: Stage, schedule: Schedule, first_date: int, before: Standings | None) -> Played:
-    """Before the first stage, teams are in the order in which they were drawn, which is a random one."""
-    count, seasons = teams.step.shape
-    if before:
-        home, away = sides_after(before, schedule)
-        level = place_levels(stage).take(before.places)
-    else:
-        home, away = schedule.home, schedule.away
-        level = all_level(count, seasons)
-    dates = schedule.dates + first_date
-    league = Results(teams.squads.luck.steps, count, dates, home, away, teams.play(dates, home, away))
-    played = Played(league, level)
-    if not any(group.knockout for group in stage.groups):
-        return played
-    places = before.places if before else level + np.arange(count, dtype=np.int32)[:, None]
-    return with_knockouts(played, stage, places, first_date, partial(play_tie if before else play_drawn_tie, teams))
-
-
-def with_knockouts(played: Played, stage: Stage, places: Ints, first_date: int, decide: Decide) -> Played:
-    """Play the stage's knockouts, seeded by `places`."""
-    order, level, last_date, results = order_of(places), played.level.copy(), np.full_like(places, -1), []
-    for span, group in stage.placed_groups:
-        if group.knockout:
-            dates = spread(group.rounds, stage.rounds) + first_date
-            bracket = play_knockout(decide, group.knockout, order[span], dates)
-            finishers = rows_of(level, bracket.order)
-            level.ravel()[finishers] = np.arange(span.start, span.stop)[:, None]
-            last_date.ravel()[finishers] = bracket.last_date[:, None]
-            results += bracket.results
-    return Played(played.league, level, tuple(results), last_date)
+def play_stage(source: MatchSource, stage: Stage, first_date: int, before: Standings | None) -> Played:
+    """First the matches that are scheduled, and then those that each group's pairing makes as it goes."""
+    schedule = schedule_of(stage)
+    home, away = sides_after(before, schedule) if before else (schedule.home, schedule.away)
+    league = source.play(Fixtures(schedule.dates + first_date, home, away))
+    played = Played(league, place_levels(stage).take(before.places) if before else all_level(*source.shape))
+    dates = range(first_date, first_date + stage.rounds)
+    for places, group in stage.placed_groups:
+        if finish := group.pairing.play_out(Entrants(source, before, places, group.rounds, dates)):
+            played = played.with_finish(places, finish)
+    return played

@@ -1,27 +1,54 @@
-"""The Python API: everything that the commands do, as typed calls that return polars frames."""
+"""Which league format ranks teams most truly? Every command is a call here, and tables are polars frames.
 
+    from leaguesweep import study
+
+    study.compare(["2RR", "3RR+(1RR/1RR)", "scotland"])   # paired differences, in seconds
+    study.run("quick").chart()                            # a stored sweep, and its first figure
+
+Simulate    compare, run, plan, search
+Results     open_results, analyze, status, sql, export
+Formats     formats, explain
+Real data   table, fit, backtest, calibrate
+Clusters    cluster_init
+
+Bad input raises InputError, and work that cannot be finished RunError.
+"""
+
+import sys
 from importlib import import_module
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 from leaguesweep.engine.errors import InputError, RunError
 
 # A name loads on first use, so that a quick command does not wait for the libraries of the others.
-HOMES = {
-    "cluster.starter": ["cluster_init"],
-    "study.backtesting": ["Backtest", "backtest"],
-    "study.comparing": ["Comparison", "compare"],
-    "study.explaining": ["explain", "formats"],
-    "study.exporting": ["export"],
-    "study.leagues": ["Calibration", "calibrate"],
-    "study.planning": ["Plan", "plan"],
-    "study.real_results": ["Ratings", "Selection", "fit", "table"],
-    "study.results": ["Results", "Status", "analyze", "open_results", "sql", "status"],
-    "study.running": ["run", "search"],
+_HOMES = {
+    "analysis.report.figures": ["Chart"],
+    "study.analyze": ["analyze"],
+    "study.backtest": ["Backtest", "backtest"],
+    "study.calibrate": ["Calibration", "calibrate"],
+    "study.cluster_init": ["cluster_init"],
+    "study.compare": ["Comparison", "compare"],
+    "study.explain": ["Explanation", "explain"],
+    "study.export": ["export"],
+    "study.fit": ["Ratings", "fit"],
+    "study.formats": ["formats"],
+    "study.open_results": ["open_results"],
+    "study.plan": ["Plan", "plan"],
+    "study.results": ["Results"],
+    "study.run": ["run"],
+    "study.search.search": ["search"],
+    "study.selection": ["Selection"],
+    "study.sql": ["sql"],
+    "study.status": ["Status", "status"],
+    "study.table": ["table"],
 }
 __all__ = [
     "Backtest",
     "Calibration",
+    "Chart",
     "Comparison",
+    "Explanation",
     "InputError",
     "Plan",
     "Ratings",
@@ -48,20 +75,44 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from leaguesweep.cluster.starter import cluster_init
-    from leaguesweep.study.backtesting import Backtest, backtest
-    from leaguesweep.study.comparing import Comparison, compare
-    from leaguesweep.study.explaining import explain, formats
-    from leaguesweep.study.exporting import export
-    from leaguesweep.study.leagues import Calibration, calibrate
-    from leaguesweep.study.planning import Plan, plan
-    from leaguesweep.study.real_results import Ratings, Selection, fit, table
-    from leaguesweep.study.results import Results, Status, analyze, open_results, sql, status
-    from leaguesweep.study.running import run, search
+    from leaguesweep.analysis.report.figures import Chart
+    from leaguesweep.study.analyze import analyze
+    from leaguesweep.study.backtest import Backtest, backtest
+    from leaguesweep.study.calibrate import Calibration, calibrate
+    from leaguesweep.study.cluster_init import cluster_init
+    from leaguesweep.study.compare import Comparison, compare
+    from leaguesweep.study.explain import Explanation, explain
+    from leaguesweep.study.export import export
+    from leaguesweep.study.fit import Ratings, fit
+    from leaguesweep.study.formats import formats
+    from leaguesweep.study.open_results import open_results
+    from leaguesweep.study.plan import Plan, plan
+    from leaguesweep.study.results import Results
+    from leaguesweep.study.run import run
+    from leaguesweep.study.search.search import search
+    from leaguesweep.study.selection import Selection
+    from leaguesweep.study.sql import sql
+    from leaguesweep.study.status import Status, status
+    from leaguesweep.study.table import table
+
+    __version__: str
 else:
 
-    def __getattr__(name: str) -> object:
-        for home, names in HOMES.items():
-            if name in names:
-                return getattr(import_module(f"leaguesweep.{home}"), name)
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    class _LazyModule(ModuleType):
+        def __getattr__(self, name: str) -> object:
+            if name == "__version__":
+                return import_module("importlib.metadata").version("leaguesweep")
+            for home, names in _HOMES.items():
+                if name in names:
+                    return getattr(import_module(f"leaguesweep.{home}"), name)
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+        def __setattr__(self, name: str, value: object) -> None:
+            # Importing the module `run` would otherwise put it where the verb `run` belongs.
+            if not (name in __all__ and isinstance(value, ModuleType)):
+                super().__setattr__(name, value)
+
+        def __dir__(self) -> list[str]:
+            return [*__all__, "__version__"]
+
+    sys.modules[__name__].__class__ = _LazyModule

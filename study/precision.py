@@ -1,24 +1,25 @@
 """Play each setting until its intervals are as narrow as the sweep asks."""
 
+import logging
 from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
-from scipy import special
 
-from leaguesweep.analysis.sums import Sums
+from leaguesweep.analysis.estimates import Sums, wilson_interval
 from leaguesweep.engine.metrics import METRICS
-from leaguesweep.study.filling import Filler, log
-from leaguesweep.sweeps.grid import League, Sweep, world_id
+from leaguesweep.study.folder_run import FolderRun
+from leaguesweep.sweeps.cells import League, Sweep, world_id
+from leaguesweep.sweeps.spec.sweep_file import SweepFile
 from leaguesweep.sweeps.store.folder import Stops, Store
 from leaguesweep.sweeps.store.inventory import Inventory
-from leaguesweep.sweeps.sweep_file import SweepFile
 from leaguesweep.sweeps.tasks import Work
 
 FIRST_CHECKPOINT = 1024
 ALL_PAIRS_UP_TO = 32
-TAIL = 0.025
+
+log = logging.getLogger(__name__)
 
 
 def checkpoints(cap: int) -> Iterator[int]:
@@ -52,11 +53,12 @@ def shortfall(sums: Sums, setting: League, file: SweepFile) -> float:
         if file.precision_of == "differences" and len(found.means) > 1:
             few = len(found.means) <= ALL_PAIRS_UP_TO
             rivals = np.arange(len(found.means)) if few else np.argmax(metric.sign * found.means, keepdims=True)
-            widths = found.t(TAIL) * found.doubt(found.paired_se(rivals))
+            widths = found.t() * found.padded(found.paired_se(rivals))
         else:
-            pull = special.ndtri(TAIL) ** 2 / found.seasons * metric.binary
-            wilson = np.sqrt(pull * np.abs(found.means * (1 - found.means)) + pull**2 / 4) / (1 + pull)
-            widths = np.maximum(found.t(TAIL) * found.se, wilson)
+            widths = found.t() * found.se
+            if metric.binary:
+                low, high = wilson_interval(found.means, found.seasons)
+                widths = np.maximum(widths, (high - low) / 2)
         ratios.append(widths.max() / target)
     return float(max(ratios))
 
@@ -68,15 +70,15 @@ def seasons_reached(store: Store) -> Stops:
     return {cell: stops.get(cell) or marks[bisect_right(marks, inventory.played(cell)) - 1] for cell in sweep.cell_ids}
 
 
-def fill_to_precision(filler: Filler, sweep: Sweep, reached: Stops) -> Inventory:
+def play_to_precision(run: FolderRun, sweep: Sweep, reached: Stops) -> Inventory:
     """A resumed run goes through the same checkpoints, and finds the early ones played.
 
     No setting stops before the seasons that its cells have `reached`, so a coarser precision takes none away.
     """
     active = [setting for league in sweep.leagues for setting in settings_of(league)]
-    sums, stops = Sums(list(sweep.file.precision)), filler.store.stops()
+    sums, stops = Sums(list(sweep.file.precision)), run.store.stops()
     for start, stop in pairwise([0, *checkpoints(sweep.file.seasons)]):
-        inventory = filler.gather([Work(league, range(start, stop)) for league in joined(active)], sums)
+        inventory = run.play_and_add([Work(league, range(start, stop)) for league in joined(active)], sums)
         going_on = []
         for setting in active:
             cells = setting.cell_ids
@@ -85,7 +87,7 @@ def fill_to_precision(filler: Filler, sweep: Sweep, reached: Stops) -> Inventory
             else:
                 going_on.append(setting)
         active = going_on
-        filler.store.record_stops(stops)
+        run.store.record_stops(stops)
         sums.keep({cell for setting in active for cell in setting.cell_ids})
         if not active:
             break

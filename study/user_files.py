@@ -7,10 +7,10 @@ from hashlib import file_digest
 from pathlib import Path
 
 from leaguesweep.engine.errors import InputError
+from leaguesweep.study.arguments import Source
 from leaguesweep.sweeps.store.drafts import put_in_place, write_whole
 from leaguesweep.sweeps.store.seals import BLANK_SEAL, is_intact, sealed
 
-Source = str | Path
 WRITTEN = ".leaguesweep-exports.json"  # the digests of the files that we put in a folder
 
 

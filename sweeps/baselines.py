@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator
 
-from leaguesweep.engine.formats import MAX_LEGS, MAX_ROUNDS, PAPER_TIE_BREAKS, Format, Group, Prizes, Stage, sized
-from leaguesweep.engine.notation import PAPER_FORMATS, read_format
-from leaguesweep.sweeps.search_table import SearchTable
+from leaguesweep.engine.formats.format import MAX_ROUNDS, Format, Group, Stage, sized
+from leaguesweep.engine.formats.notation import PAPER_FORMATS, read_format
+from leaguesweep.engine.formats.pairings import MAX_LEGS, RoundRobin
+from leaguesweep.engine.formats.prizes import Prizes
+from leaguesweep.engine.formats.tie_breaks import PAPER_TIE_BREAKS
+from leaguesweep.sweeps.spec.search_table import SearchTable
 
 
 def neighbouring_round_robins(format: Format, teams: int, usual: Prizes) -> Iterator[Format]:
@@ -12,13 +15,19 @@ def neighbouring_round_robins(format: Format, teams: int, usual: Prizes) -> Iter
 
     They have their plain names where the notation, with the `usual` prizes, means the same.
     """
-    leg, tie_breaks = Group(teams, 1).rounds, format.stages[0].tie_breaks
+    leg, tie_breaks = RoundRobin().rounds(teams), format.stages[0].tie_breaks
     fitting = sized(format, teams).rounds // leg
     plain = (tie_breaks, format.points, format.prizes) == (PAPER_TIE_BREAKS, None, usual)
-    for legs in fitting - format.is_round_robin, fitting + 1:
+    for legs in fitting - 1 if format.legs else fitting, fitting + 1:
         if 1 <= legs <= min(MAX_LEGS, MAX_ROUNDS // leg):
             name = f"{legs}RR" if plain else f"{legs}RR ({format.name} rules)"
-            yield Format(name, (Stage((Group(legs=legs),), tie_breaks),), format.teams, format.points, format.prizes)
+            yield Format(
+                name,
+                (Stage((Group(pairing=RoundRobin(legs)),), tie_breaks),),
+                format.teams,
+                format.points,
+                format.prizes,
+            )
 
 
 def search_baseline(teams: int, limits: SearchTable) -> str:

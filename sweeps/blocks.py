@@ -4,11 +4,14 @@ from collections.abc import Iterator
 from itertools import product
 
 from leaguesweep.engine.errors import InputError
-from leaguesweep.engine.formats import POINT, Format, Points, sized
-from leaguesweep.engine.seasons import Contest
-from leaguesweep.engine.worlds import MODEL_DEFAULTS, World
-from leaguesweep.sweeps.club_tables import ClubsTable
-from leaguesweep.sweeps.sweep_file import GridTable
+from leaguesweep.engine.formats.format import Contest, Format, sized
+from leaguesweep.engine.formats.points import POINT, Points
+from leaguesweep.engine.models.match_models import MODEL_PARAMETERS, MODELS, MatchModel
+from leaguesweep.engine.models.strengths import Drawn, Pool, Strengths
+from leaguesweep.engine.models.world import World
+from leaguesweep.engine.words import listing
+from leaguesweep.sweeps.spec.club_tables import ClubsTable
+from leaguesweep.sweeps.spec.sweep_file import GridTable
 
 
 def optional(values: list[int] | None) -> list[int | None]:
@@ -22,42 +25,41 @@ def with_clubs(block: GridTable, name: str, clubs: ClubsTable) -> GridTable:
             raise InputError(f"{key}: named clubs have ratings of their own. Leave {key} out")
     if block.teams not in (None, [len(clubs.teams)]):
         raise InputError(f"teams: '{name}' has {len(clubs.teams)} clubs. Leave teams out")
-    keys = (
-        "model",
-        "intercept",
-        "home_advantage",
-        *["rho"] * ("correlated-poisson" in (block.model or [clubs.model or World.model])),
-    )
+    models = block.model or [clubs.model or World.model.name]
+    keys = {"model", *(key for model in models for key in MODELS[model].parameters())}
     own = {key: [value] for key in keys if getattr(block, key) is None and (value := getattr(clubs, key)) is not None}
     return block.model_copy(update={**own, "clubs": name, "teams": [len(clubs.teams)]})
 
 
-def worlds_of(block: GridTable, teams: int, smallest: int, named: ClubsTable | None) -> Iterator[World]:
-    for model in block.model or [World.model]:
-        rho, intercept, home_advantage = MODEL_DEFAULTS[model]
-        clubs, sigmas = None, block.sigma or [World.sigma]
-        if named and block.clubs:
+def kinds_of(block: GridTable) -> list[type[MatchModel]]:
+    return [MODELS[name] for name in block.model or [World.model.name]]
+
+
+def models_of(block: GridTable, kind: type[MatchModel]) -> list[MatchModel]:
+    given = {key: values for key in kind.parameters() if (values := getattr(block, key))}
+    return [kind(**dict(zip(given, values, strict=True))) for values in product(*given.values())]
+
+
+def strengths_of(block: GridTable, teams: int, smallest: int) -> Iterator[Strengths]:
+    for pool, shared, sigma in product(optional(block.pool), optional(block.shared), block.sigma or [Drawn.sigma]):
+        if pool and pool < teams:
+            raise InputError(f"pool: {pool} clubs cannot fill a league of {teams}. Use {teams} or more")
+        if shared and (not pool or shared > smallest):
+            raise InputError(f"shared: needs a pool, and at most the {smallest} teams of the smallest league")
+        yield Pool(sigma, size=pool, shared=shared or smallest) if pool else Drawn(sigma)
+
+
+def worlds_of(block: GridTable, teams: int, smallest: int, clubs: ClubsTable | None) -> Iterator[World]:
+    for kind in kinds_of(block):
+        strengths = list(strengths_of(block, teams, smallest))
+        if clubs and block.clubs:
             try:
-                clubs = named.build(block.clubs, model == "ordinal")
+                strengths = [clubs.build(block.clubs, kind.rating_kinds)]
             except InputError as error:
                 raise InputError(f"clubs: {error}") from None
-            sigmas = [round(float(clubs.ratings.var(axis=1).sum() / (1 if model == "ordinal" else 2)) ** 0.5, 3)]
-        if model == "ordinal" and min(block.intercept or [0]) < 0:
-            raise InputError("intercept: in the ordinal model it sets the share of draws. Use 0 or more")
-        for pool, shared in product(optional(block.pool), optional(block.shared)):
-            if pool and pool < teams:
-                raise InputError(f"pool: {pool} clubs cannot fill a league of {teams}. Use {teams} or more")
-            if shared and (not pool or shared > smallest):
-                raise InputError(f"shared: needs a pool, and at most the {smallest} teams of the smallest league")
-            for values in product(
-                block.alpha,
-                sigmas,
-                block.rho if block.rho and model == "correlated-poisson" else [rho],
-                block.intercept or [intercept],
-                block.home_advantage or [home_advantage],
-                optional(block.drift_rounds),
-            ):
-                yield World(model, teams, *values, pool, (shared or smallest) if pool else None, clubs)
+        keys = block.alpha, strengths, models_of(block, kind), optional(block.drift_rounds)
+        for alpha, own, model, drift_rounds in product(*keys):
+            yield World(model, own, teams, alpha, drift_rounds)
 
 
 def contests_of(block: GridTable, formats: list[Format], teams: int) -> tuple[Contest, ...]:
@@ -80,13 +82,18 @@ def sizes_of(block: GridTable, formats: list[Format]) -> list[int]:
 
 def check_block(block: GridTable, formats: list[Format], sizes: list[int]) -> Iterator[str]:
     """Refuse what cannot run, and yield a note for each format that runs in part of the block only."""
-    if any(block.rho or []) and "correlated-poisson" not in (block.model or [World.model]):
-        raise InputError("rho: only the correlated-poisson model has it. Use that model, or leave rho out")
+    kinds = kinds_of(block)
+    for key in MODEL_PARAMETERS:
+        if any(getattr(block, key) or []) and not any(key in kind.parameters() for kind in kinds):
+            having = listing(name for name, kind in MODELS.items() if key in kind.parameters())
+            raise InputError(f"{key}: only the {having} model has it. Use that model, or leave {key} out")
+    goalless = [kind.name for kind in kinds if not kind.has_goals]
     for format in formats:
-        if "ordinal" in (block.model or []) and format.goal_rules:
+        if goalless and format.goal_rules:
             raise InputError(
-                f"format: '{format.name}' uses {', '.join(format.goal_rules)}, but the ordinal model has no goals. "
-                "Use a Poisson model, or a format table with rules that need only results, such as level = 'penalties'"
+                f"format: '{format.name}' uses {', '.join(format.goal_rules)}, but the {goalless[0]} model has no "
+                "goals. Use a Poisson model, or a format table with rules that need only results, such as "
+                "level = 'penalties'"
             )
         if format.teams and format.teams not in sizes:
             raise InputError(

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from leaguesweep.engine.formats.format import Contest
+from leaguesweep.engine.kernels import Engine
 from leaguesweep.engine.metrics import METRICS
-from leaguesweep.engine.seasons import MAX_BLOCK, Contest
-from leaguesweep.engine.steps import Engine
-from leaguesweep.sweeps.grid import League, Recording
+from leaguesweep.engine.seasons import MAX_BLOCK
+from leaguesweep.sweeps.cells import League, Recording, Sweep
 
-# Nanoseconds on one core of the reference machine in docs/speed.md.
+# Nanoseconds on one core of a Zen 3 processor.
 LUCK_A_TEAM_DATE = 2.2
 FIRST_STAGE_MATCH = 3.6
 LATER_MATCH = 20
@@ -20,9 +21,6 @@ SUSPENSE_A_PAIR = 60
 PYTHON_A_CELL = 250_000
 NUMPY_SLOWDOWN = 40
 
-# Short enough to lose little to a fault, long enough to keep the parts few.
-TASK_SECONDS = (0.5, 20.0)
-TASKS_A_WORKER = 40
 MAX_CELLS_A_TASK = 500
 MAX_KEPT_BYTES_A_TASK = 64_000_000
 
@@ -54,6 +52,10 @@ class Task:
     seconds: float
 
 
+def whole_work(sweep: Sweep) -> list[Work]:
+    return [Work(league, range(sweep.file.seasons)) for league in sweep.leagues]
+
+
 def season_seconds(contests: Sequence[Contest], teams: int, job: Job) -> float:
     """An estimate of one season's time, given that contests share what they can."""
     suspense = any(METRICS[name].kind == "suspense" for name in job.recording.metrics)
@@ -64,7 +66,7 @@ def season_seconds(contests: Sequence[Contest], teams: int, job: Job) -> float:
         first_stages.add((rounds, first))
         longest = max(longest, rounds)
         total += (format.matches - first) * LATER_MATCH + first * TIE_BREAK_A_MATCH * len(format.stages)
-        total += teams**2 * (RANKING_A_PAIR * len(format.stages) + SUSPENSE_A_PAIR * suspense)
+        total += teams**2 * (RANKING_A_PAIR * len(format.stages) + (SUSPENSE_A_PAIR if suspense else 0))
     total += longest * teams * LUCK_A_TEAM_DATE + sum(matches for _, matches in first_stages) * FIRST_STAGE_MATCH
     return total * 1e-9 * (NUMPY_SLOWDOWN if job.engine == "numpy" else 1)
 
@@ -102,10 +104,6 @@ def pieces(work: Work, seconds: float, job: Job, target: float) -> Iterator[tupl
             yield Work(some.league, work.span[first:stop]), share * (stop - first) / len(work.span)
 
 
-def task_seconds(total: float, workers: int) -> float:
-    return min(max(total / (TASKS_A_WORKER * workers), TASK_SECONDS[0]), TASK_SECONDS[1])
-
-
 def cut_tasks(works: Sequence[Work], seconds: Iterable[float], job: Job, target: float) -> Iterator[Task]:
     """Tasks of about `target` seconds, setting by setting, so that a half-finished run has whole settings."""
     packed: list[Work] = []
@@ -115,7 +113,7 @@ def cut_tasks(works: Sequence[Work], seconds: Iterable[float], job: Job, target:
         return Task(job, tuple(work.league for work in packed), packed[0].span, total)
 
     def kind(work: Work) -> object:
-        return work.span, work.league.world.model, work.league.world.teams
+        return work.span, work.league.world.model.name, work.league.world.teams
 
     for work, work_seconds in zip(works, seconds, strict=True):
         for piece, cost in pieces(work, work_seconds, job, target):

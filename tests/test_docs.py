@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from leaguesweep import study
-from leaguesweep.sweeps.grid import load_sweep
+from leaguesweep.sweeps.loading import load_sweep
 from support.commands import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -1,1 +1,1 @@
-"""Real results: reading them, fitting ratings to them, and scoring forecasts."""
+"""Fit ratings and whole leagues to real results, and score their forecasts."""

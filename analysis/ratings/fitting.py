@@ -7,11 +7,12 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
-from leaguesweep.analysis.ratings.likelihoods import HOME, INTERCEPT, RATINGS, Doubles, Likelihood
-from leaguesweep.analysis.ratings.seasons import RealSeason
-from leaguesweep.analysis.wording import listing
-from leaguesweep.engine.errors import InputError
-from leaguesweep.engine.worlds import Model
+from leaguesweep.analysis.matches.seasons import RealSeason
+from leaguesweep.analysis.ratings.likelihoods import HOME, INTERCEPT, LIKELIHOODS, RATINGS, Doubles, Likelihood
+from leaguesweep.engine.errors import InputError, suggestion
+from leaguesweep.engine.models.match_models import MODELS
+from leaguesweep.engine.words import listing
+from leaguesweep.sweeps.spec.schema import hyphenated
 
 MAX_STEPS = 60
 TOLERANCE = 1e-8
@@ -19,7 +20,6 @@ MAX_TUNINGS = 200
 # Lambda is tuned as if two more ratings of this size had been seen. That keeps it finite for a few rounds of
 # results, which may show no spread at all.
 TYPICAL_VARIANCE = 0.1
-FOOTBALL_GOALS = 2.0  # for a side in a match, at the most. Where scores are higher, ratings lie closer together
 
 # Scores are refused if their variance is surely more than this many times that of Poisson counts.
 MOST_DISPERSION, DISPERSION_RISK = 1.5, 1e-4
@@ -30,7 +30,7 @@ LARGEST_SQUARED_RESIDUAL = 12  # so that a few routs, or a slip, do not speak fo
 class Method:
     """With `paper`, the Poisson models have no free intercept, as in Lasek and Gagolewski's code."""
 
-    model: Model
+    model: str
     rho: float = 0.0
     paper: bool = False
 
@@ -46,31 +46,23 @@ class Fits:
     @classmethod
     def of(cls, season: RealSeason, method: Method, used: Doubles | None = None) -> "Fits":
         everything = np.ones((1, len(season.home)))
-        return cls(Likelihood(season, method.model == "ordinal"), method, everything if used is None else used)
+        return cls(LIKELIHOODS[method.model](season), method, everything if used is None else used)
 
     @cached_property
     def penalty(self) -> Doubles:
         """The inverse of the prior's covariance, for lambda = 1."""
-        rho, teams = self.method.rho, np.eye(len(self.likelihood.season.teams))
-        block = teams if self.likelihood.ordinal else np.kron([[1, -rho], [-rho, 1]], teams) / (1 - rho**2)
-        return np.pad(block, (RATINGS, 0))
+        teams = np.eye(len(self.likelihood.season.teams))
+        return np.pad(np.kron(self.likelihood.prior_precision(self.method.rho), teams), (RATINGS, 0))
 
     @cached_property
     def centring(self) -> Doubles:
         """Holds the mean ratings at zero where no penalty does. The likelihood cannot see them."""
         teams = len(self.likelihood.season.teams)
-        return np.pad(np.kron(np.eye(1 if self.likelihood.ordinal else 2), np.ones((teams, teams))), (RATINGS, 0))
+        return np.pad(np.kron(np.eye(len(self.likelihood.kinds)), np.ones((teams, teams))), (RATINGS, 0))
 
     def check(self) -> None:
-        """Without these, the intercept or the home advantage is infinite."""
         season = self.likelihood.season
-        if self.likelihood.ordinal:
-            needs = {name: season.outcomes == k for k, name in enumerate(("home win", "draw", "away win"))}
-            if self.likelihood.drawless:
-                del needs["draw"]
-        else:
-            needs = {"home goal": season.goals[0], "away goal": season.goals[1]}
-        for name, counts in needs.items():
+        for name, counts in self.likelihood.needs.items():
             if not (self.used @ counts).all():
                 raise InputError(
                     f"{season}: the matches to fit have no {name}, so the model has no fit. Give more matches"
@@ -82,12 +74,11 @@ class Fits:
         if start is None:
             self.check()
             start = np.zeros((len(self.used), likelihood.size))
-            start[:, INTERCEPT] = 0.5 if likelihood.ordinal and not likelihood.drawless else 0
+            start[:, INTERCEPT] = likelihood.first_intercept
         parameters, prior = start.copy(), lambdas[:, None, None] * self.penalty
         if not lambdas.all():
             prior = prior + self.centring
-        no_intercept = likelihood.drawless if likelihood.ordinal else self.method.paper and lambdas.all()
-        free = slice(int(no_intercept), None)
+        free = slice(HOME if likelihood.fixes_intercept(self.method.paper and bool(lambdas.all())) else INTERCEPT, None)
         for _ in range(MAX_STEPS):
             gradient, hessian = likelihood.derivatives(parameters, self.used)
             gradient, hessian = gradient - np.einsum("fij,fj->fi", prior, parameters), hessian + prior
@@ -96,11 +87,7 @@ class Fits:
             except np.linalg.LinAlgError:
                 break
             longest = np.abs(step).max(axis=1, keepdims=True)
-            room = (
-                parameters[:, :1] / 2 / np.maximum(-step[:, :1], 1e-300)
-                if likelihood.ordinal and not no_intercept
-                else 1
-            )
+            room = likelihood.room_for(step, parameters)
             parameters[:, free] += step * np.minimum(1 / np.maximum(longest, 1), room)
             if longest.max() < TOLERANCE:
                 return parameters, hessian
@@ -118,10 +105,7 @@ class Fits:
     def tuned(self) -> Doubles:
         """For each fit, the lambda under which its matches are most likely, by MacKay's fixed point."""
         lambdas, parameters = np.full(len(self.used), 1 / TYPICAL_VARIANCE), None
-        ratings, typical = self.likelihood.size - RATINGS, np.full(len(self.used), TYPICAL_VARIANCE)
-        if not self.likelihood.ordinal:
-            goals = self.used @ self.likelihood.season.goals.mean(axis=0) / self.used.sum(axis=1)
-            typical *= FOOTBALL_GOALS / np.maximum(goals, FOOTBALL_GOALS)
+        ratings, typical = self.likelihood.size - RATINGS, TYPICAL_VARIANCE * self.likelihood.variance_scale(self.used)
         for _ in range(MAX_TUNINGS):
             parameters, hessian = self.solve(lambdas, parameters)
             determined = ratings - lambdas * np.einsum("fij,ij->f", np.linalg.inv(hessian), self.penalty)
@@ -152,9 +136,9 @@ def fit_season(season: RealSeason, method: Method, lambda_: float) -> Fit:
     (parameters,), (hessian,) = fits.solve(np.array([lambda_], float))
     ratings = parameters[RATINGS:].reshape(-1, teams)
     means = ratings.mean(axis=1)
-    intercept = parameters[INTERCEPT] + (0 if fits.likelihood.ordinal else means[0] - means[1])
+    intercept = fits.likelihood.centred_intercept(parameters[INTERCEPT], means)
     centre = np.eye(ratings.size) - fits.centring[RATINGS:, RATINGS:] / teams
-    free = int(fits.likelihood.ordinal and fits.likelihood.drawless)
+    free = HOME if fits.likelihood.fixes_intercept(as_published=False) else INTERCEPT
     covariance = centre @ np.linalg.inv(hessian[free:, free:])[RATINGS - free :, RATINGS - free :] @ centre
     return Fit(
         season,
@@ -165,6 +149,19 @@ def fit_season(season: RealSeason, method: Method, lambda_: float) -> Fit:
         ratings - means[:, None],
         covariance,
     )
+
+
+def method_of(model: str, rho: float | None, paper: bool, lambda_: float | None) -> Method:
+    """From a user's arguments."""
+    if (name := hyphenated(model)) not in LIKELIHOODS:
+        raise InputError(f"model: '{model}' is unknown. {suggestion(str(model), LIKELIHOODS)}")
+    if rho and "rho" not in MODELS[name].parameters():
+        raise InputError(f"rho: the {name} model has none")
+    if rho is not None and not -1 < rho < 1:
+        raise InputError(f"rho: {rho} cannot be used. It must lie strictly between -1 and 1")
+    if lambda_ is not None and not 0 <= lambda_ <= 1e9:
+        raise InputError(f"lambda: {lambda_} cannot be used. It must be from 0 to 1e9")
+    return Method(name, MODELS[name]().keys.get("rho", 0.0) if rho is None else float(rho), paper)
 
 
 def check_poisson(seasons: Sequence[RealSeason]) -> None:

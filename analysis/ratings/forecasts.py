@@ -5,9 +5,9 @@ from functools import cache
 
 import numpy as np
 
+from leaguesweep.analysis.matches.seasons import Integers, RealSeason
 from leaguesweep.analysis.ratings.fitting import Fits, Method
 from leaguesweep.analysis.ratings.likelihoods import Doubles
-from leaguesweep.analysis.ratings.seasons import Integers, RealSeason
 from leaguesweep.engine.errors import InputError
 
 TRAINING_SHARE = 0.4

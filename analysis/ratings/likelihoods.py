@@ -5,46 +5,79 @@ A match has two linear predictors of them, and its log-likelihood is a concave f
 a leading axis of fits, so that all the refits of a season are done at once.
 """
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse, special
 
-from leaguesweep.analysis.ratings.seasons import RealSeason
+from leaguesweep.analysis.matches.seasons import RealSeason
+from leaguesweep.engine.models.match_models import CorrelatedPoisson, Ordinal, Poisson
 
 Doubles = NDArray[np.float64]
 INTERCEPT, HOME, RATINGS = 0, 1, 2
+FOOTBALL_GOALS = 2.0  # for a side in a match, at the most. Where scores are higher, ratings lie closer together
 
 
 @dataclass(frozen=True, eq=False)
-class Likelihood:
+class Likelihood(ABC):
+    """`signs` are those of the intercept, the home advantage, a side's first rating and its rival's last."""
+
     season: RealSeason
-    ordinal: bool
+    kinds: ClassVar[tuple[str, ...]]
+    signs: ClassVar[tuple[tuple[int, ...], tuple[int, ...]]]  # in the home predictor, and in the away one
+
+    @abstractmethod
+    def slope_and_curvature(self, predictors: Doubles) -> tuple[Doubles, Doubles]:
+        """The log-likelihood's first and negated second derivative by each predictor."""
+
+    @abstractmethod
+    def wins(self, predictors: Doubles) -> Doubles:
+        """Each side's chance of a win [side, match]."""
+
+    @abstractmethod
+    def prior_precision(self, rho: float) -> Doubles:
+        """[kind, kind], of one team's ratings."""
+
+    @property
+    @abstractmethod
+    def needs(self) -> dict[str, NDArray[np.int64 | np.bool_]]:
+        """What some match must have, or else the intercept or the home advantage is infinite."""
+
+    @abstractmethod
+    def fixes_intercept(self, as_published: bool) -> bool:
+        """Whether it stays at 0."""
+
+    @property
+    def first_intercept(self) -> float:
+        return 0.0
+
+    def room_for(self, step: Doubles, parameters: Doubles) -> Doubles | float:
+        """How much of a step keeps the parameters where the likelihood is defined."""
+        return 1.0
+
+    def variance_scale(self, used: Doubles) -> Doubles | float:
+        """How the variance of ratings compares with football's."""
+        return 1.0
+
+    def centred_intercept(self, intercept: float, mean_ratings: Doubles) -> float:
+        return intercept
 
     @property
     def size(self) -> int:
-        return RATINGS + len(self.season.teams) * (1 if self.ordinal else 2)
-
-    @cached_property
-    def drawless(self) -> bool:
-        """In a sport without draws, the ordinal model's intercept is 0."""
-        return bool((self.season.outcomes != 1).all())
+        return RATINGS + len(self.season.teams) * len(self.kinds)
 
     @cached_property
     def terms(self) -> tuple[NDArray[np.int64], Doubles]:
-        """The four parameters in each predictor, and their signs: all home predictors, then all away ones.
-
-        Poisson: c + h + a_i - d_j and c + a_j - d_i. Ordinal, with x = h + r_i - r_j: x - c and -x - c.
-        """
+        """The four parameters in each predictor, and their signs: all home predictors, then all away ones."""
         home, away = RATINGS + self.season.home, RATINGS + self.season.away
-        defences = 0 if self.ordinal else len(self.season.teams)
-        own, other = np.concatenate([home, away]), np.concatenate([away, home]) + defences
-        signs = [[-1, 1, 1, -1], [-1, -1, 1, -1]] if self.ordinal else [[1, 1, 1, -1], [1, 0, 1, -1]]
-        return np.column_stack([0 * own + INTERCEPT, 0 * own + HOME, own, other]), np.repeat(
-            np.array(signs, float), len(home), 0
-        )
+        own = np.concatenate([home, away])
+        other = np.concatenate([away, home]) + len(self.season.teams) * (len(self.kinds) - 1)
+        columns = np.column_stack([np.full_like(own, INTERCEPT), np.full_like(own, HOME), own, other])
+        return columns, np.repeat(np.array(self.signs, float), len(home), axis=0)
 
     @cached_property
     def design(self) -> sparse.csc_array:
@@ -74,25 +107,105 @@ class Likelihood:
 
     def derivatives(self, parameters: Doubles, used: Doubles) -> tuple[Doubles, Doubles]:
         """The gradient and the negated Hessian, over the matches that `used[fit, match]` marks."""
-        predictors, goals = self.predictors(parameters), self.season.goals
-        if self.ordinal:
-            # A draw's chance is expit(-u) expit(-v) (1 - exp(-2c)), for the predictors u and v.
-            won, not_lost, chance = goals > goals[::-1], goals >= goals[::-1], special.expit(predictors)
-            slope, curvature = won - not_lost * chance, not_lost * chance * (1 - chance)
-        else:
-            curvature = np.exp(predictors)
-            slope = goals - curvature
+        slope, curvature = self.slope_and_curvature(self.predictors(parameters))
         fits = len(parameters)
         gradient = (self.design @ (slope * used[:, None]).reshape(fits, -1).T).T
         hessian = (self.outer_products @ (curvature * used[:, None]).reshape(fits, -1).T).T.reshape(fits, self.size, -1)
-        if self.ordinal and not self.drawless:
-            draws, c = used @ (goals[0] == goals[1]), parameters[:, INTERCEPT]
+        return gradient, hessian
+
+    def chances(self, predictors: Doubles) -> Doubles:
+        """[match, outcome], from predictors [side, match]."""
+        home, away = self.wins(predictors)
+        return np.column_stack([home, 1 - home - away, away])
+
+
+class PoissonLikelihood(Likelihood):
+    """The predictors are the log rates, c + h + a_i - d_j and c + a_j - d_i."""
+
+    kinds = CorrelatedPoisson.rating_kinds
+    signs = (1, 1, 1, -1), (1, 0, 1, -1)
+
+    def slope_and_curvature(self, predictors: Doubles) -> tuple[Doubles, Doubles]:
+        rates = np.exp(predictors)
+        return np.subtract(self.season.goals, rates, dtype=float), rates
+
+    def wins(self, predictors: Doubles) -> Doubles:
+        """The tails of Skellam's distribution."""
+        rates = 2 * np.exp(predictors)
+        return np.asarray(special.chndtr(rates, 2, rates[::-1]), float)
+
+    def prior_precision(self, rho: float) -> Doubles:
+        precision: Doubles = np.array([[1, -rho], [-rho, 1]]) / (1 - rho**2)
+        return precision
+
+    @property
+    def needs(self) -> dict[str, NDArray[np.int64 | np.bool_]]:
+        return {"home goal": self.season.goals[0], "away goal": self.season.goals[1]}
+
+    def fixes_intercept(self, as_published: bool) -> bool:
+        return as_published
+
+    def variance_scale(self, used: Doubles) -> Doubles:
+        goals = used @ self.season.goals.mean(axis=0) / used.sum(axis=1)
+        scale: Doubles = FOOTBALL_GOALS / np.maximum(goals, FOOTBALL_GOALS)
+        return scale
+
+    def centred_intercept(self, intercept: float, mean_ratings: Doubles) -> float:
+        return float(intercept + mean_ratings[0] - mean_ratings[1])
+
+
+class OrdinalLikelihood(Likelihood):
+    """With x = h + r_i - r_j, the predictors are u = x - c and v = -x - c.
+
+    A draw's chance is expit(-u) expit(-v) (1 - exp(-2c)). In a sport without draws, c is 0.
+    """
+
+    kinds = Ordinal.rating_kinds
+    signs = (-1, 1, 1, -1), (-1, -1, 1, -1)
+
+    @cached_property
+    def has_draws(self) -> bool:
+        return bool((self.season.outcomes == 1).any())
+
+    def slope_and_curvature(self, predictors: Doubles) -> tuple[Doubles, Doubles]:
+        goals, chance = self.season.goals, special.expit(predictors)
+        won, not_lost = goals > goals[::-1], goals >= goals[::-1]
+        return won - not_lost * chance, not_lost * chance * (1 - chance)
+
+    def derivatives(self, parameters: Doubles, used: Doubles) -> tuple[Doubles, Doubles]:
+        gradient, hessian = super().derivatives(parameters, used)
+        if self.has_draws:
+            draws, c = used @ (self.season.outcomes == 1), parameters[:, INTERCEPT]
             gradient[:, INTERCEPT] += 2 * draws / np.expm1(2 * c)
             hessian[:, INTERCEPT, INTERCEPT] += draws / np.sinh(c) ** 2
         return gradient, hessian
 
-    def chances(self, predictors: Doubles) -> Doubles:
-        """[match, outcome], from predictors [side, match]. Poisson wins are the tails of Skellam's distribution."""
-        rates = 2 * np.exp(predictors)
-        home, away = special.expit(predictors) if self.ordinal else special.chndtr(rates, 2, rates[::-1])
-        return np.column_stack([home, 1 - home - away, away])
+    def wins(self, predictors: Doubles) -> Doubles:
+        return special.expit(predictors)
+
+    def prior_precision(self, rho: float) -> Doubles:
+        return np.ones((1, 1))
+
+    @property
+    def needs(self) -> dict[str, NDArray[np.int64 | np.bool_]]:
+        outcomes = enumerate(("home win", "draw", "away win"))
+        return {name: self.season.outcomes == k for k, name in outcomes if self.has_draws or name != "draw"}
+
+    def fixes_intercept(self, as_published: bool) -> bool:
+        return not self.has_draws
+
+    @property
+    def first_intercept(self) -> float:
+        return 0.5 if self.has_draws else 0.0
+
+    def room_for(self, step: Doubles, parameters: Doubles) -> Doubles | float:
+        """The intercept must stay positive, so a step may at most halve it."""
+        return parameters[:, :1] / 2 / np.maximum(-step[:, :1], 1e-300) if self.has_draws else 1.0
+
+
+# The models that can be fitted.
+LIKELIHOODS: dict[str, type[Likelihood]] = {
+    CorrelatedPoisson.name: PoissonLikelihood,
+    Poisson.name: PoissonLikelihood,
+    Ordinal.name: OrdinalLikelihood,
+}

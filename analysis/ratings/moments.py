@@ -11,9 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from leaguesweep.analysis.ratings.fitting import FOOTBALL_GOALS
-from leaguesweep.analysis.ratings.likelihoods import Doubles
-from leaguesweep.analysis.ratings.seasons import Integers, RealSeason
+from leaguesweep.analysis.matches.seasons import Integers, RealSeason
+from leaguesweep.analysis.ratings.likelihoods import FOOTBALL_GOALS, Doubles
 from leaguesweep.engine.errors import InputError
 
 FEWEST_GAMES = 6

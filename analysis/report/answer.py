@@ -6,8 +6,9 @@ import polars as pl
 
 from leaguesweep.analysis.report.blocks import Block, Row, Section, Table, Text
 from leaguesweep.analysis.report.findings import MAX_FORMATS, Findings, groups, rows_of
-from leaguesweep.analysis.wording import INCENTIVES, counted, listing, setting_words, with_error
+from leaguesweep.analysis.wording import INCENTIVES, setting_words, with_error
 from leaguesweep.engine.metrics import METRICS, PAPER_METRICS
+from leaguesweep.engine.words import counted, listing
 
 MAX_CALENDARS = 16
 
@@ -46,7 +47,7 @@ def calendar_blocks(family: Row, answers: pl.DataFrame) -> Iterator[Block]:
         first = rows.row(0, named=True)
         alone = first["runner_up"] is None
         only = f"only {with_length(first)} fits." if alone else ""
-        yield Text(only, family, "calendar", f"Within {counted(first['max_rounds'], 'round')}{',' * alone}")
+        yield Text(only, family, "calendar", f"Within {counted(first['max_rounds'], 'round')}{',' if alone else ''}")
         for row in rows_of(rows):
             metric = METRICS[row["metric"]]
             when = family if metric.name in PAPER_METRICS else {**family, "metric": metric.name}
@@ -98,7 +99,9 @@ def one_setting(findings: Findings) -> Section:
             with_length({"format": name, "rounds": rounds, "matches": matches}) for name, rounds, matches in lengths
         ]
         verdict = f"{names[0]} is the best" if row["len"] == 1 else f"{row['len']} formats may be the best"
-        which = "" if row["len"] == 1 else f": {listing(names, 8)}" + " and others" * (row["len"] > len(names))
+        which = "" if row["len"] == 1 else f": {listing(names, 8)}"
+        if row["len"] > len(names):
+            which += " and others"
         text = f"At {setting_words(row, ['alpha', 'sigma'])}, {verdict} on {METRICS[row['metric']].label}{which}."
         blocks.append(Text(text, {"setting": row["setting"], "metric": row["metric"]}))
     intro = "The formats that paired tests do not rule out. They include the true best at least 95 times in 100."
@@ -128,7 +131,7 @@ def figures_table(findings: Findings) -> Section:
             "note",
             f"{metric.label}.",
         )
-        for metric in findings.metrics * bool(blocks)
+        for metric in (findings.metrics if blocks else [])
     ]
     return Section("The figures", "", blocks)
 

@@ -5,7 +5,8 @@ from scipy import special
 
 from leaguesweep.analysis.report import charts
 from leaguesweep.analysis.report.blocks import Block, Figure, Report, Row, Section, Table, Text
-from leaguesweep.analysis.wording import counted, with_error
+from leaguesweep.analysis.wording import with_error
+from leaguesweep.engine.words import counted
 
 SCORE_NAMES = {
     "logloss": "Log-loss",

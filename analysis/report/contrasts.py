@@ -6,14 +6,15 @@ from leaguesweep.analysis.report import charts
 from leaguesweep.analysis.report.blocks import Block, Figure, Section, Table, Text
 from leaguesweep.analysis.report.findings import MAX_FORMATS, MAX_LINES, Findings, groups, rows_of
 from leaguesweep.analysis.report.rankings import BARS
-from leaguesweep.analysis.wording import INCENTIVES, NO_VERDICT_ON_SIZE, listing, with_error
+from leaguesweep.analysis.wording import INCENTIVES, NO_VERDICT_ON_SIZE, with_error
 from leaguesweep.engine.metrics import METRICS
+from leaguesweep.engine.words import listing
 
 
 def points_for_a_win(findings: Findings) -> tuple[Section, dict[str, pl.DataFrame]]:
     rows = findings.contrasts.filter(pl.col("format").rank("dense").over("scoring") <= MAX_LINES, kind="win_points")
     blocks: list[Block] = []
-    for metric in findings.metrics * (not rows.is_empty()):
+    for metric in [] if rows.is_empty() else findings.metrics:
         y = charts.axis("difference", f"Change in {metric.label}")
         fields = "win_points", "versus_points", "difference", "se"
         spec = charts.lines(charts.axis("win_points", "Points for a win"), y, "format", fields, charts.zero_line())

@@ -11,7 +11,8 @@ from leaguesweep.analysis.queries import FAMILY_KEYS, SETTING_KEYS
 from leaguesweep.analysis.report.blocks import Row, Text
 from leaguesweep.analysis.wording import prize_notes
 from leaguesweep.engine.metrics import METRICS, Metric
-from leaguesweep.engine.worlds import World
+from leaguesweep.engine.models.strengths import Drawn
+from leaguesweep.engine.models.world import World
 from leaguesweep.sweeps.store.manifest import Manifest
 
 MAX_FAMILIES, MAX_SETTINGS, MAX_ESTIMATES = 32, 800, 60_000
@@ -57,7 +58,7 @@ class Findings:
             FROM cells GROUP BY family, setting, {", ".join(SETTING_KEYS)}
             ORDER BY NOT bool_or(finished) OVER (PARTITION BY family), abs(win_points - 3),
                 abs(teams - {World.teams}), family, NOT finished,
-                abs(1 / alpha - 1 / {World.alpha}), abs(sigma - {World.sigma})
+                abs(1 / alpha - 1 / {World.alpha}), abs(sigma - {Drawn.sigma})
         """)
 
     @cached_property

@@ -1,27 +1,24 @@
-"""Write a report as HTML, and its figures as files."""
+"""Write a report as one HTML page."""
 
 import base64
 import gzip
 import json
 import math
-from collections.abc import Iterator
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import jinja2
 import platformdirs
 import polars as pl
 
-from leaguesweep.analysis.report.blocks import Figure, Report, Row
-from leaguesweep.analysis.report.charts import DATA
+from leaguesweep.analysis.report.blocks import Report
 from leaguesweep.sweeps.store.drafts import write_whole
 from leaguesweep.sweeps.store.seals import BLANK_SEAL, is_intact, sealed
 
 HERE = Path(__file__).parent
 REPORT = "report.html"
-FigureFormat = Literal["svg", "pdf"]
 
 
 def vega_script() -> str:
@@ -72,21 +69,3 @@ def in_order(value: Any) -> tuple[float, str]:
         return float(value), ""
     except (TypeError, ValueError):
         return -math.inf, str(value)
-
-
-def drawn(report: Report, figure: Figure, choice: Row) -> dict[str, Any] | None:
-    """The figure with its data, as the page would show it for this choice."""
-    chosen = {**choice, **figure.when}
-    rows = report.data[figure.data].filter(True, *(pl.col(key) == chosen[key] for key in figure.scope))
-    if rows[figure.across].n_unique() < 2:
-        return None
-    return {**figure.spec, "width": 560, "data": {"name": DATA, "values": portable(rows).to_dicts()}}
-
-
-def figure_files(report: Report, choice: Row, format: FigureFormat) -> Iterator[tuple[str, bytes]]:
-    import vl_convert
-
-    for figure in report.figures:
-        if spec := drawn(report, figure, choice):
-            content = vl_convert.vegalite_to_pdf(spec) if format == "pdf" else vl_convert.vegalite_to_svg(spec).encode()
-            yield f"{figure.name}.{format}", content

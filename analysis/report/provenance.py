@@ -5,11 +5,12 @@ import shlex
 import polars as pl
 import tomli_w
 
-from leaguesweep.analysis.queries import CELL_SCRIPTS, SUMMARY_SCRIPTS, script
+from leaguesweep.analysis.queries import BATCH_SCRIPTS, CELL_SCRIPTS, SUMMARY_SCRIPTS, script
 from leaguesweep.analysis.report.blocks import Block, Code, Section, Table, Text
 from leaguesweep.analysis.report.findings import Findings, groups, rows_of
-from leaguesweep.analysis.wording import counted, with_error
+from leaguesweep.analysis.wording import with_error
 from leaguesweep.engine.metrics import METRICS
+from leaguesweep.engine.words import counted
 from leaguesweep.sweeps.store.manifest import Manifest
 
 TABLE_NAMES = {"zscores": "z-scores", "cells": "Means", "persistence": "Persistence"}
@@ -54,7 +55,8 @@ def software_notes(manifest: Manifest, software: pl.DataFrame) -> list[Text]:
 
 def recipe(manifest: Manifest, software: pl.DataFrame) -> list[Block]:
     file = f"{manifest.sweep.name}.toml"
-    command = shlex.join(["leaguesweep", "run", f"./{file}", *["--engine", "numpy"] * (manifest.engine == "numpy")])
+    engine = [] if manifest.engine == "numba" else ["--engine", manifest.engine]
+    command = shlex.join(["leaguesweep", "run", f"./{file}", *engine])
     sweep = tomli_w.dumps(manifest.sweep.file.model_dump(exclude_none=True))
     return [
         Code("The command", command, folded=False),
@@ -65,6 +67,8 @@ def recipe(manifest: Manifest, software: pl.DataFrame) -> list[Block]:
 
 def rerun(findings: Findings) -> Section:
     metrics = [metric.name for metric in findings.metrics]
-    names = [*CELL_SCRIPTS, *SUMMARY_SCRIPTS, *["club_chances"] * bool(findings.manifest.sweep.file.clubs)]
+    names = [*BATCH_SCRIPTS, *CELL_SCRIPTS, *SUMMARY_SCRIPTS]
+    if findings.manifest.sweep.file.clubs:
+        names.append("club_chances")
     scripts = (Code(f"The SQL: {name}.sql", script(name, metrics).strip()) for name in names)
     return Section("How to run it again", "", [*recipe(findings.manifest, findings.query("FROM software")), *scripts])

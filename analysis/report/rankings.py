@@ -2,12 +2,14 @@
 
 import polars as pl
 
+from leaguesweep.analysis.estimates import pareto_front
 from leaguesweep.analysis.report import charts
 from leaguesweep.analysis.report.answer import cut_short
 from leaguesweep.analysis.report.blocks import Block, Figure, Section, Table
 from leaguesweep.analysis.report.findings import MAX_FORMATS, Findings, groups, rows_of
-from leaguesweep.analysis.wording import counted, listing, with_error
+from leaguesweep.analysis.wording import with_error
 from leaguesweep.engine.metrics import METRICS, Metric
+from leaguesweep.engine.words import counted, listing
 
 MAX_LABELS = 12
 BARS = "Bars are 95% intervals, and are often smaller than the points."
@@ -15,6 +17,11 @@ BARS = "Bars are 95% intervals, and are often smaller than the points."
 
 def among_words(rows: pl.DataFrame) -> str:
     return "the paper's nine formats" if rows["among"][0] == "paper" else f"all {len(rows):,} formats"
+
+
+def averages_settings(scores: pl.DataFrame) -> bool:
+    """Whether the z-scores say more than the cells themselves would."""
+    return not scores.filter(pl.col("settings") > 1, pl.col("kendall_tau").is_not_null()).is_empty()
 
 
 def distinct_sets(frame: pl.DataFrame) -> pl.DataFrame:
@@ -34,7 +41,8 @@ def zscores(findings: Findings) -> Section:
                 for row in rows_of(rows, MAX_FORMATS)
             ]
             caption = f"Among {among_words(rows)}, over {counted(rows['settings'][0], 'setting')}{cut_short(len(rows))}"
-            caption += f": {listing(metric.label for metric in metrics)}" * (start > 0)
+            if start:
+                caption += f": {listing(metric.label for metric in metrics)}"
             blocks.append(Table(caption, table, {"family": key["family"]}, folded=start > 0))
     intro = (
         "Each metric is standardised across the formats of a setting, then averaged over the settings. A z-score is "
@@ -102,9 +110,16 @@ def against_matches(findings: Findings) -> tuple[Section, dict[str, pl.DataFrame
 def trade_off(accuracy: pl.DataFrame, suspense: pl.DataFrame, signs: tuple[int, int], *keys: str) -> pl.DataFrame:
     """Accuracy beside suspense, with `front` where no format has more of both."""
     renamed = suspense.select(*keys, "format", suspense="mean", suspense_se="se", left="low", right="high")
-    merit = pl.col("mean") * signs[0]
-    both = accuracy.join(renamed, on=[*keys, "format"]).sort(pl.col("suspense") * signs[1], merit, descending=True)
-    return labelled(both.with_columns(front=merit >= merit.cum_max().over(keys)), *keys)
+    both = accuracy.join(renamed, on=[*keys, "format"]).sort(pl.col("suspense") * signs[1], descending=True)
+
+    def with_front(rows: pl.DataFrame) -> pl.DataFrame:
+        front = pareto_front(rows["mean"].to_numpy() * signs[0], rows["suspense"].to_numpy() * signs[1])
+        # Formats that play out alike are on the front together.
+        return rows.with_columns(front=pl.int_range(pl.len()).is_in(front.tolist())).with_columns(
+            pl.col("front").any().over("mean", "suspense")
+        )
+
+    return labelled(pl.concat(map(with_front, both.partition_by(keys) or [both])), *keys)
 
 
 def suspense_figure(metric: Metric, scope: tuple[str, ...], accuracy: Metric = METRICS["kendall_tau"]) -> Figure:

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from leaguesweep.analysis.estimates import degrees_of_freedom, student_t
 from leaguesweep.analysis.outcome import FINALISTS, Outcome
 from leaguesweep.analysis.queries import SETTING_KEYS
 from leaguesweep.analysis.report import charts
@@ -10,10 +11,9 @@ from leaguesweep.analysis.report.blocks import Block, Figure, Report, Row, Secti
 from leaguesweep.analysis.report.findings import rows_of
 from leaguesweep.analysis.report.provenance import recipe
 from leaguesweep.analysis.report.rankings import BARS, labelled, suspense_figure, trade_off
-from leaguesweep.analysis.sums import student_t
-from leaguesweep.analysis.wording import INCENTIVES, caveats_of, counted, prize_words, setting_words, with_error
+from leaguesweep.analysis.wording import INCENTIVES, caveats_of, prize_words, setting_words, with_error
 from leaguesweep.engine.metrics import METRICS
-from leaguesweep.sweeps.parts import key_value
+from leaguesweep.engine.words import counted
 from leaguesweep.sweeps.store.manifest import Manifest
 
 STEP_WORDS = {
@@ -56,7 +56,8 @@ def verdict(outcome: Outcome) -> list[str]:
         interval = f"{total['low']:+.4f} to {total['high']:+.4f}"
         gain = with_error(total["gain"], total["se"], signed=True)
         against = f"Against the baseline, {with_length(baseline)}, it gains {gain} (95% interval {interval})."
-        against += " The baseline is longer than the limit." * (baseline["rounds"] > about["max_rounds"])
+        if baseline["rounds"] > about["max_rounds"]:
+            against += " The baseline is longer than the limit."
     near = f"within {about['tolerance']:g} of the best"
     if about["certified"]:
         sure = f"With 95% confidence it is {near}. Among such formats, fewer matches win."
@@ -89,11 +90,11 @@ def leaders(outcome: Outcome, *more: str) -> list[Row]:
 
 
 def gain_rows(outcome: Outcome) -> list[Row]:
+    points_differ = outcome.search["win_points"].n_unique() > 1
     return [
         {
             "from": STEP_WORDS[row["step"]],
-            "leads to": row["after"]
-            + f", {row['win_points']:g} points" * (outcome.search["win_points"].n_unique() > 1),
+            "leads to": f"{row['after']}, {row['win_points']:g} points" if points_differ else row["after"],
             "rounds": f"{row['rounds']:+}",
             "matches": f"{row['matches']:+}",
         }
@@ -114,12 +115,16 @@ def search_report(outcome: Outcome, manifest: Manifest, software: pl.DataFrame) 
     headline, *rest = verdict(outcome)
     answer: list[Block] = [Text(headline, style="headline"), *map(Text, rest)]
     answer.append(Table("The leaders, and their paired gain over the baseline", leaders(outcome)))
-    answer += [Text(INCENTIVES, style="note")] * bool(file.search.vary)
+    if file.search.vary:
+        answer.append(Text(INCENTIVES, style="note"))
     answer += [Text(note, style="note") for note in search_prizes(manifest)]
     sections, data = [Section("The answer", "", answer)], {}
 
     if about["complete"]:
-        t, lengths = student_t(file.seasons), having(outcome, "length", "baseline", "winner").sort("rounds")
+        t, lengths = (
+            float(student_t(degrees_of_freedom(file.seasons))),
+            having(outcome, "length", "baseline", "winner").sort("rounds"),
+        )
         best = pl.Series(lengths["roles"].str.contains("length"))
         data["lengths"] = labelled(as_means(lengths, objective.name, t).with_columns(front=best), "chart")
         x = charts.axis("rounds", "Rounds")
@@ -170,7 +175,7 @@ def search_report(outcome: Outcome, manifest: Manifest, software: pl.DataFrame) 
         ]
 
     worlds = [
-        {key: key_value(league.world, key) for key in SETTING_KEYS if key != "win_points"}
+        {key: league.world.keys[key] for key in SETTING_KEYS if key != "win_points"}
         for league in manifest.sweep.leagues
     ]
     fixed = [key for key in worlds[0] if len({world[key] for world in worlds}) == 1]

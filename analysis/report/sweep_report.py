@@ -6,7 +6,8 @@ from leaguesweep.analysis.queries import SETTING_KEYS
 from leaguesweep.analysis.report import answer, clubs, contrasts, provenance, rankings, trends
 from leaguesweep.analysis.report.blocks import Report, Section
 from leaguesweep.analysis.report.findings import Findings
-from leaguesweep.analysis.wording import caveats_of, counted, gaps_in, setting_words
+from leaguesweep.analysis.wording import caveats_of, gaps_in, setting_words
+from leaguesweep.engine.words import counted
 
 SECTIONS = (
     answer.answer,
@@ -31,8 +32,10 @@ SECTIONS = (
 
 def warnings_for(findings: Findings) -> list[str]:
     shown, every = len(findings.settings), len(findings.every_setting)
-    cut = f"This page has room for {shown:,} of the {every:,} settings. results.duckdb has them all."
-    return caveats_of(findings.manifest) + gaps_in(findings.about) + [cut] * (shown < every)
+    warnings = [*caveats_of(findings.manifest), *gaps_in(findings.about)]
+    if shown < every:
+        warnings.append(f"This page has room for {shown:,} of the {every:,} settings. results.duckdb has them all.")
+    return warnings
 
 
 def sweep_report(findings: Findings) -> Report:

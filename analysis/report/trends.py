@@ -7,8 +7,9 @@ from leaguesweep.analysis.report import charts
 from leaguesweep.analysis.report.blocks import Block, Figure, Row, Section, Table, Text
 from leaguesweep.analysis.report.findings import Findings, groups, rows_of
 from leaguesweep.analysis.report.rankings import BARS
-from leaguesweep.analysis.wording import listing, setting_words, with_error
+from leaguesweep.analysis.wording import setting_words, with_error
 from leaguesweep.engine.metrics import Metric
+from leaguesweep.engine.words import listing
 
 LAW_NAMES = {"log": "Logarithmic law", "arctan": "Arctangent law"}
 

@@ -19,7 +19,7 @@ WITH fitting AS (
     SELECT family, number, max_rounds,
         arg_min(rival.format, rival.place) AS runner_up,
         arg_min(gap, rival.place) AS margin, arg_min(gap_se, rival.place) AS margin_se,
-        list(rival.format ORDER BY rival.place) FILTER (gap <= student.t * doubt(gap_se, "binary", seasons)) AS as_good
+        list(rival.format ORDER BY rival.place) FILTER (gap <= student.t * padded_se(gap_se, "binary", seasons)) AS as_good
     FROM best JOIN fitting rival USING (family, number, max_rounds)
     JOIN gaps USING (family, number) JOIN runs USING (family) JOIN metrics USING (number)
     JOIN student ON student.df = runs.df AND student.tails = best.tails

@@ -1,14 +1,9 @@
--- Each metric with its 95% interval: Student's, or Wilson's for a share of seasons, which holds near 0 and 1.
+-- Each metric with its 95% interval: Student's, or Wilson's for a share of seasons (`share_intervals`).
 CREATE TABLE estimates AS
-WITH wilson AS (
-    SELECT *, 3.841458820694124 / seasons AS pull, (mean + pull / 2) / (1 + pull) AS centre,
-        sqrt(pull * greatest(mean * (1 - mean), 0) + pull * pull / 4) / (1 + pull) AS reach
-    FROM (SELECT * EXCLUDE (errors) FROM batches) JOIN metrics USING (metric) JOIN progress USING (cell)
-)
 SELECT family, setting, cell, {{ setting_keys }}, format, rounds, matches, seasons, complete, metric, mean, se,
-    if("binary", greatest(least(centre - reach, mean), 0), mean - t * se) AS low,
-    if("binary", least(greatest(centre + reach, mean), 1), mean + t * se) AS high
-FROM wilson JOIN grid USING (cell) LEFT JOIN (FROM student WHERE tails = 2) USING (df)
+    coalesce(wilson_low, mean - t * se) AS low, coalesce(wilson_high, mean + t * se) AS high
+FROM (SELECT * EXCLUDE (errors) FROM batches) JOIN metrics USING (metric) JOIN progress USING (cell)
+JOIN grid USING (cell) LEFT JOIN (FROM student WHERE tails = 2) USING (df) LEFT JOIN share_intervals USING (cell, metric)
 ORDER BY cell, number;
 
 CREATE TABLE cells AS

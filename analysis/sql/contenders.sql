@@ -9,7 +9,7 @@ WITH finished AS (
     FROM pairs JOIN finished USING (setting) JOIN metrics USING (number)
     JOIN student ON student.df = pairs.df AND tails = formats - 1
     WHERE versus_cell IN (SELECT cell FROM grid WHERE named)
-        AND sign * difference < -t * doubt(se, "binary", seasons)
+        AND sign * difference < -t * padded_se(se, "binary", seasons)
 )
 SELECT family, setting, {{ setting_keys }}, metric, format, rounds, matches, mean, se
 FROM estimates SEMI JOIN finished USING (setting) ANTI JOIN beaten USING (cell, metric) JOIN metrics USING (metric)

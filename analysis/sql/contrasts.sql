@@ -6,24 +6,25 @@
 CREATE TABLE contrasts AS
 WITH kinds AS (
     FROM (SELECT DISTINCT family, format, rounds, matches, position, covers FROM every_average)
-    JOIN (SELECT DISTINCT family, format, uncut, legs, named, round_robin, scoring,
+    JOIN (SELECT DISTINCT family, format, uncut, legs, named, scoring,
         (top_places, bottom_places, prize_places) AS prizes FROM grid) USING (family, format)
     JOIN families USING (family)
 ), twins AS (
     SELECT 'halving' AS kind, family, format, family AS other, uncut AS versus FROM kinds WHERE uncut IS NOT NULL
     UNION ALL
     SELECT 'round_robin', family, a.format, family,
-        arg_min(b.format, (abs(a.rounds - b.rounds), a.prizes <> b.prizes, b.named AND b.legs IS NULL, b.position))
+        arg_min(b.format, (abs(a.rounds - b.rounds), a.prizes <> b.prizes, b.position))
     FROM kinds a JOIN kinds b USING (family, scoring, covers)
-    WHERE a.named AND a.legs IS NULL AND b.round_robin AND NOT (a.round_robin AND a.rounds = b.rounds)
+    -- A round robin itself is set only against those that were added for the purpose.
+    WHERE a.named AND b.legs IS NOT NULL AND (a.legs IS NULL OR (NOT b.named AND a.legs <> b.legs))
     GROUP BY family, a.format, b.rounds > a.rounds
     UNION ALL
     SELECT 'win_points', family, format, arg_min(family, (abs(win_points - 3), win_points)) OVER alike, format FROM kinds
-    WINDOW alike AS (PARTITION BY format, covers, {{ family_keys | replace("win_points, ", "") }})
+    WINDOW alike AS (PARTITION BY format, covers, {{ family_keys | without("win_points") }})
     QUALIFY count(*) OVER alike > 1
     UNION ALL
     SELECT 'teams', family, format, arg_min(family, teams) OVER alike, format FROM kinds WHERE pool IS NOT NULL
-    WINDOW alike AS (PARTITION BY format, covers, {{ family_keys | replace("teams, ", "") }})
+    WINDOW alike AS (PARTITION BY format, covers, {{ family_keys | without("teams") }})
     QUALIFY teams > min(teams) OVER alike
 ), gaps AS (
     SELECT kind, a.family, other, a.number, a.position, a.format, a.rounds, a.matches, versus,

@@ -1,7 +1,7 @@
 -- Two seasons' worth of doubt are added to a difference of shares (Agresti and Min 2005), so that a run in
 -- which two formats never happened to disagree does not claim certainty.
 -- Stored macros do without if(), which DuckDB 1.x cannot read back.
-CREATE MACRO doubt(se, "binary", seasons) AS sqrt(se * se + CASE WHEN "binary" THEN 2 / seasons / seasons ELSE 0 END);
+CREATE MACRO padded_se(se, "binary", seasons) AS sqrt(se * se + CASE WHEN "binary" THEN 2 / seasons / seasons ELSE 0 END);
 
 CREATE VIEW comparable AS
 SELECT * FROM (SELECT setting, cell, format, seasons, complete FROM cells)
@@ -10,8 +10,8 @@ JOIN batches USING (cell) JOIN metrics USING (metric);
 -- Any two cells, by their numbers in `cells`: the first less the second.
 CREATE MACRO paired(first_cell, second_cell) AS TABLE
 SELECT a.metric, a.mean - b.mean AS difference, list_distance(a.errors, b.errors) AS se,
-    difference - t * doubt(list_distance(a.errors, b.errors), a."binary", least(a.seasons, b.seasons)) AS low,
-    difference + t * doubt(list_distance(a.errors, b.errors), a."binary", least(a.seasons, b.seasons)) AS high
+    difference - t * padded_se(list_distance(a.errors, b.errors), a."binary", least(a.seasons, b.seasons)) AS low,
+    difference + t * padded_se(list_distance(a.errors, b.errors), a."binary", least(a.seasons, b.seasons)) AS high
 FROM comparable a JOIN comparable b USING (metric) JOIN student ON student.df = least(a.df, b.df) AND tails = 2
 WHERE a.cell = first_cell AND b.cell = second_cell
 ORDER BY a.number;
@@ -44,8 +44,8 @@ JOIN (FROM these SEMI JOIN references_ USING (cell, metric)) b
 CREATE TABLE differences AS
 SELECT a.family, a.setting, {{ setting_keys | of("a") }}, a.format, b.format AS versus, metric, complete,
     difference, se,
-    difference - t * doubt(se, "binary", seasons) AS low,
-    difference + t * doubt(se, "binary", seasons) AS high
+    difference - t * padded_se(se, "binary", seasons) AS low,
+    difference + t * padded_se(se, "binary", seasons) AS high
 FROM pairs JOIN grid a USING (cell) JOIN grid b ON b.cell = versus_cell
 JOIN metrics USING (number) JOIN (FROM student WHERE tails = 2) USING (df)
 ORDER BY a.cell, b.cell, number;

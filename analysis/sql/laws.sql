@@ -1,11 +1,16 @@
--- The finished plain round robins of the settings that have three or more. The longer half of them is
--- `held_out`: each law is fitted once more without it, and judged on how well it then predicts it.
+-- The finished round robins of the settings that have three or more with the same tie-breaks. The longer half of
+-- them is `held_out`: each law is fitted once more without it, and judged on how well it then predicts it.
 CREATE TEMP TABLE round_robins AS
+WITH finished AS (
+    SELECT setting, scoring, legs, rounds, min(cell) AS cell FROM grid JOIN progress USING (cell)
+    WHERE legs IS NOT NULL AND named AND complete GROUP BY ALL
+), longest_series AS (
+    SELECT setting, scoring FROM finished GROUP BY setting, scoring HAVING count(*) >= 3
+    QUALIFY row_number() OVER (PARTITION BY setting ORDER BY count(*) DESC, min(cell)) = 1
+)
 SELECT setting, cell, legs, rounds,
     rank() OVER (PARTITION BY setting ORDER BY legs) > ceil(count(*) OVER (PARTITION BY setting) / 2) AS held_out
-FROM grid JOIN progress USING (cell)
-WHERE legs IS NOT NULL AND complete
-QUALIFY count(*) OVER (PARTITION BY setting) >= 3;
+FROM finished SEMI JOIN longest_series USING (setting, scoring);
 
 CREATE MACRO arctan_tau(v, legs) AS 1 - 2 / pi() * atan(sqrt(v / legs));
 CREATE MACRO legs_for_tau(v, tau) AS v / pow(tan(pi() / 2 * (1 - tau)), 2);

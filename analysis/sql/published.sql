@@ -3,8 +3,8 @@ CREATE TABLE published AS
 WITH theirs AS (
     UNPIVOT their_figures ON kendall_tau, footrule, best_wins, persistence INTO NAME metric VALUE published
 ), as_published AS (
-    SELECT family, setting, model, alpha, sigma FROM settings JOIN their_models USING (model, intercept, home_advantage)
-    WHERE settings.rho IS NOT DISTINCT FROM their_models.rho
+    SELECT family, setting, model, alpha, sigma FROM settings JOIN their_models USING (model)
+    WHERE ({{ model_keys | of("settings") }}) IS NOT DISTINCT FROM ({{ model_keys | of("their_models") }})
         AND teams = 12 AND win_points = 3 AND {{ unset_keys }}
 ), same_grid AS (
     -- A z-score is comparable only if it averages over exactly their 49 settings.

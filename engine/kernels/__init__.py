@@ -1,18 +1,31 @@
-"""The compiled steps. `engine/twins.py` says in plain NumPy what each of them does."""
+"""The inner loops: compiled kernels, and their twins in plain NumPy."""
 
-from leaguesweep.engine.kernels.draws import interpolate, open_streams, walk
-from leaguesweep.engine.kernels.play import play_ordinal, play_poisson
-from leaguesweep.engine.kernels.ranks import cross_table, discordant_pairs, points_among, refine, tally_goals
+from collections.abc import Callable
+from importlib import import_module
+from typing import Literal, Protocol, cast
 
-__all__ = [
-    "cross_table",
-    "discordant_pairs",
-    "interpolate",
-    "open_streams",
-    "play_ordinal",
-    "play_poisson",
-    "points_among",
-    "refine",
-    "tally_goals",
-    "walk",
-]
+from leaguesweep.engine.arrays import Floats, Ints, Key, Longs, Sides, Words
+
+Engine = Literal["numba", "numpy"]
+Play = Callable[[Floats, Floats, Floats, Floats, float, float, Ints, Sides, Sides], Ints]
+
+
+class Kernels(Protocol):
+    """`twins.py` says what each does. The compiled ones need C-contiguous arrays."""
+
+    open_streams: Callable[[int, int, int, int, int], Words]
+    walk: Callable[[Words, Floats, Floats, Floats, Floats], None]
+    interpolate: Callable[[Floats, Floats, float], Floats]
+    play_poisson: Play
+    play_ordinal: Play
+    cross_table: Callable[[Sides, Sides, Ints, int], Ints]
+    points_among: Callable[[Ints, Ints, int, int], Ints]
+    tally_goals: Callable[[Sides, Sides, Ints, Ints, bool, bool], Longs]
+    refine: Callable[[Ints, Key], Ints]
+    discordant_pairs: Callable[[Ints | Floats, Ints | Floats], Ints]
+
+
+def kernels_of(engine: Engine) -> Kernels:
+    """Imported on demand, so that commands which play nothing never load numba."""
+    module = {"numba": "compiled", "numpy": "twins"}[engine]
+    return cast(Kernels, import_module(f"{__name__}.{module}"))

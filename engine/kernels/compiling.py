@@ -11,7 +11,7 @@ import numba
 from filelock import FileLock
 from numba.core import caching
 
-from leaguesweep.engine.kernel_cache import cache_folder
+from leaguesweep.engine.kernels.cache import cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., object])
 

@@ -1,4 +1,4 @@
-"""Draw the random stream of `engine/stream.py`."""
+"""Draw the random stream of `stream.py`."""
 
 import numpy as np
 from numpy import float32, int32, uint32, uint64
@@ -8,7 +8,7 @@ from leaguesweep.engine.kernels.compiling import inlined, kernel
 from leaguesweep.engine.kernels.elementary import ROUNDER, cos_sin_pi, minus_two_log
 from leaguesweep.engine.kernels.lanes import Lanes, fma, sqrt, view, widen
 from leaguesweep.engine.kernels.memory import HALF, load, load_half, store
-from leaguesweep.engine.stream import PHILOX_KEY_STEPS, PHILOX_MULTIPLIERS, PHILOX_ROUNDS
+from leaguesweep.engine.kernels.stream import PHILOX_KEY_STEPS, PHILOX_MULTIPLIERS, PHILOX_ROUNDS
 
 LOW = 0xFFFFFFFF
 ONE_BITS = 0x3F800000

@@ -7,7 +7,7 @@ from numpy import int32
 from leaguesweep.engine.kernels.compiling import helper, inlined
 from leaguesweep.engine.kernels.elementary import clamp, exp
 from leaguesweep.engine.kernels.lanes import Lanes, fma, view
-from leaguesweep.engine.stream import MAX_LOG_RATE
+from leaguesweep.engine.kernels.stream import MAX_LOG_RATE
 
 # Counts below this come from the lanes. About one in 2,000 is higher at the default parameters.
 MANY = 10

@@ -12,7 +12,7 @@ from leaguesweep.engine.kernels.elementary import clamp, exp
 from leaguesweep.engine.kernels.goals import MANY, any_goals, few_goals, lane_rate
 from leaguesweep.engine.kernels.lanes import Lanes, fma, mask_bits, where
 from leaguesweep.engine.kernels.memory import load, side_of, store
-from leaguesweep.engine.stream import MAX_GOALS
+from leaguesweep.engine.kernels.stream import MAX_GOALS
 
 
 @inlined

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from leaguesweep.sweeps.grid import League
+from leaguesweep.sweeps.cells import League
 from leaguesweep.sweeps.tasks import Work
 
 

@@ -9,15 +9,18 @@ from importlib.metadata import version
 from typing import Any
 
 from leaguesweep.engine.errors import InputError
-from leaguesweep.engine.formats import POINT, Format, Prizes
-from leaguesweep.engine.steps import Engine
-from leaguesweep.engine.stream import STREAM_VERSION
-from leaguesweep.sweeps.format_tables import table_of
-from leaguesweep.sweeps.grid import WORLD_KEYS, Recording, Sweep, expand
-from leaguesweep.sweeps.reading import checked
+from leaguesweep.engine.formats.format import Format
+from leaguesweep.engine.formats.points import POINT
+from leaguesweep.engine.formats.prizes import Prizes
+from leaguesweep.engine.kernels import Engine
+from leaguesweep.engine.kernels.stream import STREAM_VERSION
+from leaguesweep.sweeps.cells import Recording, Sweep
+from leaguesweep.sweeps.grid import expand
+from leaguesweep.sweeps.spec.format_tables import table_of
+from leaguesweep.sweeps.spec.schema import checked
+from leaguesweep.sweeps.spec.sweep_file import SweepFile
 from leaguesweep.sweeps.store import version_1
 from leaguesweep.sweeps.store.seals import digest, is_intact_json, sealed_json
-from leaguesweep.sweeps.sweep_file import SweepFile
 from leaguesweep.sweeps.tasks import Job
 
 STORE_VERSION = 2
@@ -70,7 +73,7 @@ class Manifest:
                 raise InputError(f"{source}: a newer leaguesweep wrote it (store version {stored}). Upgrade to open it")
             if is_intact_json(record) or (stored == 1 and "seal" not in record):
                 sweep, extension = (
-                    expand(checked(SweepFile, file, source), record["name"], source) if file else None
+                    expand(checked(SweepFile, file, source), record["name"]) if file else None
                     for file in (record["sweep"], record.get("extension"))
                 )
                 if sweep:
@@ -175,6 +178,6 @@ class Manifest:
         ]
         if lost:
             world, contest = lost[0]
-            keys = ", ".join(f"{key} {value}" for key in WORLD_KEYS if (value := getattr(world, key)) is not None)
+            keys = ", ".join(f"{key} {value}" for key, value in world.keys.items() if value is not None)
             example = f"format {contest.format.name}, win_points {contest.points.win / POINT:g}, {keys}"
             yield f"{len(lost):,} of its cells are not in this grid, such as {example}"

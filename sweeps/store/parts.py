@@ -8,6 +8,7 @@ import json
 import re
 import uuid
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -62,7 +63,17 @@ class PartWriter:
         }
         content, world = arrow_bytes(table, {LABEL: json.dumps(label, separators=(",", ":"))}), task.leagues[0].world
         span = f"{task.span.start}-{task.span.stop}"
-        return Part(f"data/{world.model}/teams-{world.teams}/seasons-{span}-{digest(content)}.arrow", None, content)
+        return Part(
+            f"data/{world.model.name}/teams-{world.teams}/seasons-{span}-{digest(content)}.arrow", None, content
+        )
+
+    def hand_in(self, task: Task, table: pa.Table) -> Part:
+        """Staged, where the folder can be seen. Else the driver writes it, and reports the error if it fails too."""
+        part = self.pack(task, table)
+        with suppress(OSError):
+            if self.location.exists(self.marker):
+                return self.stage(part)
+        return part
 
     def stage(self, part: Part) -> Part:
         staged = f"{self.marker}-{uuid.uuid4().hex}"

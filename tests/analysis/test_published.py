@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 from leaguesweep.analysis.inputs import PUBLISHED
-from leaguesweep.sweeps.grid import load_sweep
+from leaguesweep.sweeps.loading import load_sweep
 from support.commands import run_here
 
 METRICS = "kendall_tau", "footrule", "best_wins"

@@ -10,8 +10,8 @@ from scipy import optimize, special, stats
 from leaguesweep import study
 from leaguesweep.analysis.ratings.fitting import Method, fit_season
 from leaguesweep.analysis.ratings.forecasts import WalkForward, scores, tune
-from leaguesweep.analysis.ratings.likelihoods import Likelihood
-from leaguesweep.study.backtesting import free_ratings
+from leaguesweep.analysis.ratings.likelihoods import OrdinalLikelihood, PoissonLikelihood
+from leaguesweep.study.backtest import free_ratings
 from support.commands import leaguesweep
 from support.matches import FOOTBALL_DATA, MATCHES, needs_matches
 from support.studies import simulated_seasons
@@ -38,7 +38,7 @@ def log_likelihood(parameters, ordinal):
 
 @pytest.mark.parametrize("ordinal", [False, True])
 def test_the_derivatives_are_exact(ordinal):
-    likelihood, used = Likelihood(SEASON, ordinal), np.ones((1, 56))
+    likelihood, used = (OrdinalLikelihood if ordinal else PoissonLikelihood)(SEASON), np.ones((1, 56))
     point = np.random.default_rng(0).uniform(0.1, 0.6, likelihood.size)
     (gradient,), (hessian,) = likelihood.derivatives(point[None], used)
     np.testing.assert_allclose(gradient, optimize.approx_fprime(point, log_likelihood, 1e-7, ordinal), atol=1e-4)

@@ -9,8 +9,8 @@ import numpy as np
 import openpyxl
 import pytest
 
-from leaguesweep.analysis.ratings import sources
-from leaguesweep.analysis.ratings.seasons import read_seasons
+from leaguesweep.analysis.matches import sources
+from leaguesweep.analysis.matches.seasons import read_seasons
 from leaguesweep.engine.errors import InputError
 from support.matches import FOOTBALL_DATA, MATCHES, made_up_rows, needs_matches
 

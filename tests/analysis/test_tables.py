@@ -13,7 +13,7 @@ from scipy import optimize, stats
 
 from leaguesweep import study
 from leaguesweep.engine import metrics
-from leaguesweep.engine.notation import PAPER_FORMATS
+from leaguesweep.engine.formats.notation import PAPER_FORMATS
 from support.commands import run_here
 from support.seasons import blocks, per_season
 
@@ -159,7 +159,7 @@ def test_a_new_metric_needs_one_definition(tmp_path):
     try:
 
         @metrics.metric("Worst team last", "accuracy", binary=True)
-        def worst_last(seasons, prizes):
+        def worst_last(seasons):
             """The weakest team finishes last."""
             return np.minimum(seasons.places, seasons.true_places).max(axis=0) == len(seasons.places) - 1, 1
 

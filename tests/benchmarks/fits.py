@@ -13,7 +13,7 @@ from benchmarks.timing import interleaved, seconds
 from leaguesweep import study
 from leaguesweep.analysis.ratings.fitting import Method, fit_season
 from leaguesweep.analysis.ratings.forecasts import WalkForward, scores, tune
-from leaguesweep.study.backtesting import predecessor
+from leaguesweep.study.backtest import predecessor
 from support.matches import MATCHES
 
 OURS = Method("correlated-poisson", 0.45)

@@ -9,8 +9,7 @@ from multiprocessing import get_context
 import numpy as np
 
 from leaguesweep import study
-from leaguesweep.study.calibrating import estimate_league
-from leaguesweep.study.filling import quietly
+from leaguesweep.analysis.ratings.calibration import estimate_league
 from support import studies
 
 
@@ -46,7 +45,7 @@ def search(pool):
 
 
 def calibrated(alpha, seed):
-    return estimate_league(list(studies.simulated_seasons(alpha, seed)), None, seed, quietly).estimates
+    return estimate_league(list(studies.simulated_seasons(alpha, seed)), None, seed).estimates
 
 
 def calibration(pool):

@@ -3,12 +3,16 @@
 import subprocess
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 
 import psutil
 
-from leaguesweep import study
-from leaguesweep.cluster import runner, worker
+from leaguesweep.cluster.executor import RayExecutor
+from leaguesweep.study.results import analyzed
+from leaguesweep.study.run import run_on
+from leaguesweep.sweeps.loading import load_sweep
+from leaguesweep.sweeps.store.locations import Location
 from support.commands import ROOT
 
 # Not the benchmarks' own environment: pyarrow would load the rivals' pandas into every process.
@@ -38,26 +42,31 @@ def command(*arguments):
     return watched([*COMMAND, *arguments])
 
 
-def logged_run(log, sweep, out, **options):
-    """A real run on Ray, whose workers append the start and end of each task's playing to `log`."""
+class Timed:
+    """Hands rows in, and appends to `log` when the worker opened its order and when it had played it."""
 
-    def work(code, order):
-        from leaguesweep.sweeps import parts
+    def __init__(self, log, hand_in):
+        self.log, self.hand_in = log, hand_in
 
-        def timed(task, play=parts.run_task):
-            start, table = time.time(), play(task)
-            with Path(log).open("a") as file:
-                print(start, time.time(), file=file)
-            return table
+    def __setstate__(self, state):
+        self.__dict__.update(state, start=time.time())
 
-        real, parts.run_task = parts.run_task, timed
-        try:
-            return worker.work(code, order)
-        finally:
-            parts.run_task = real
+    def __call__(self, task, rows):
+        with Path(self.log).open("a") as file:
+            print(self.start, time.time(), file=file)
+        return self.hand_in(task, rows)
 
-    runner.work = work
-    study.run(sweep, out, **options)
+
+def logged_run(log, sweep, out, workers, seasons):
+    """A real run on Ray."""
+
+    class Logging(RayExecutor):
+        def map(self, tasks, hand_in):
+            return super().map(tasks, Timed(log, hand_in))
+
+    with closing(Logging(workers=workers)) as ray:
+        played = run_on(lambda seconds: ray, load_sweep(sweep, seasons=seasons), Location.of(out), "numba")
+    analyzed(*played)
 
 
 def playing_times(folder, sweep, workers, seasons):
@@ -68,4 +77,6 @@ def playing_times(folder, sweep, workers, seasons):
 
 
 if __name__ == "__main__":
-    logged_run(*sys.argv[1:4], workers=int(sys.argv[4]), seasons=int(sys.argv[5]))
+    from benchmarks import processes  # by its own name, under which the workers find `Timed`
+
+    processes.logged_run(*sys.argv[1:4], workers=int(sys.argv[4]), seasons=int(sys.argv[5]))

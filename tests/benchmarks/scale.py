@@ -10,8 +10,8 @@ import tomli_w
 
 from benchmarks.processes import command, playing_times
 from leaguesweep import study
-from leaguesweep.cluster.runner import RayRunner
-from leaguesweep.sweeps.grid import load_sweep
+from leaguesweep.cluster.executor import RayExecutor
+from leaguesweep.sweeps.loading import load_sweep
 from leaguesweep.sweeps.store.claims import writing
 from leaguesweep.sweeps.store.locations import Location
 from leaguesweep.sweeps.store.manifest import Manifest
@@ -39,11 +39,11 @@ def growth(folder):
 def tasks(folder):
     sweep = load_sweep({"grid": {}})
     manifest = Manifest.of(sweep, "numba")
-    with writing(Location.of(folder), manifest) as store, store.part_writer() as writer, closing(RayRunner()) as runner:
+    with writing(Location.of(folder), manifest) as store, store.part_writer() as writer, closing(RayExecutor()) as ray:
         for count in 10, 2000:
             wall, busy = time.perf_counter(), time.process_time()
-            for _, part in runner.run(
-                (Task(manifest.job, sweep.leagues, range(k, k + 1), 0) for k in range(count)), writer
+            for _, part in ray.map(
+                (Task(manifest.job, sweep.leagues, range(k, k + 1), 0) for k in range(count)), writer.hand_in
             ):
                 writer.commit(part)
         wall, busy = time.perf_counter() - wall, time.process_time() - busy

@@ -17,8 +17,8 @@ from pl_winner.simulate import simulate_season
 
 from benchmarks.processes import COMMAND, command, playing_times
 from benchmarks.timing import interleaved, match_timer, seconds, yardstick
-from leaguesweep.engine import kernels
-from leaguesweep.sweeps.grid import load_sweep
+from leaguesweep.engine.kernels import compiled as kernels
+from leaguesweep.sweeps.loading import load_sweep
 
 
 def row(work, figure, target=""):

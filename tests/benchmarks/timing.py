@@ -5,8 +5,8 @@ import time
 
 import numpy as np
 
-from leaguesweep.sweeps.grid import load_sweep
-from leaguesweep.sweeps.parts import run_task
+from leaguesweep.sweeps.cell_rows import run_task
+from leaguesweep.sweeps.loading import load_sweep
 from leaguesweep.sweeps.tasks import Job, Task
 
 PAIRS = 9

@@ -36,19 +36,19 @@ def test_plan():
     )
 
 
-def test_compare_pairs_each_format_with_the_best():
-    best, other = rows("compare", "2rr", "3RR", "--alpha", "inf", "--seasons", 500, "--metrics", "top_overlap")
-    assert (best["format"], other["format"], other["versus"], other["alpha"]) == ("3RR", "2RR", "3RR", "inf")
-    assert other["top_overlap_difference"] == pytest.approx(other["top_overlap"] - best["top_overlap"])
+def test_compare_pairs_each_format_with_the_first():
+    first, other = rows("compare", "2rr", "3RR", "--alpha", "inf", "--seasons", 500, "--metrics", "top_overlap")
+    assert (first["format"], other["format"], other["versus"], other["alpha"]) == ("2RR", "3RR", "2RR", "inf")
+    assert other["top_overlap_difference"] == pytest.approx(other["top_overlap"] - first["top_overlap"])
     assert "ignore incentives" in leaguesweep("compare", "scotland", "3RR", "--seasons", 100).stdout
 
 
 def test_compare_pairs_point_systems_and_pooled_sizes():
     options = "--teams", 4, "--teams", 6, "--pool", 6, "--win-points", 2, "--win-points", 3, "--seasons", 2000
-    best, *others = rows("compare", "2RR", *options)
-    assert best["teams"] == 6
+    first, *others = rows("compare", "2RR", *options)
+    assert (first["teams"], first["win_points"], len(others)) == (4, 3, 3)
     assert [row["footrule_difference"] for row in others] == pytest.approx(
-        [row["footrule"] - best["footrule"] for row in others]
+        [row["footrule"] - first["footrule"] for row in others]
     )
 
 

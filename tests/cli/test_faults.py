@@ -13,7 +13,7 @@ from leaguesweep.analysis.report.page import vega_script
 from support.commands import COMMAND, leaguesweep, run_here
 from support.hosts import wait_until
 
-KERNEL = "from leaguesweep.engine.kernels import open_streams; print(open_streams(0, 0, 0, 2, 32)[0, 0, 0])"
+KERNEL = "from leaguesweep.engine.kernels.compiled import open_streams; print(open_streams(0, 0, 0, 2, 32)[0, 0, 0])"
 SMALL = '[grid]\nteams = 4\nformat = ["1RR", "2RR"]'
 
 

@@ -4,24 +4,82 @@ import ipaddress
 import signal
 import socket
 import subprocess
-import time
+import sys
+from contextlib import closing
+from functools import partial
 
 import psutil
 import pytest
 from polars.testing import assert_frame_equal
 
 from leaguesweep import study
-from leaguesweep.cluster import runner, session, worker
-from support.commands import COMMAND, leaguesweep, run_here
+from leaguesweep.cluster import executor, session, worker
+from leaguesweep.cluster.executor import RayExecutor
+from leaguesweep.study.execution import executors
+from leaguesweep.sweeps.executors import Threads
+from support.commands import COMMAND, ROOT, first_attempt_hangs, leaguesweep, run_here
 from support.hosts import wait_until
 
 
-def test_any_number_of_workers_gives_the_same_cells(tmp_path):
+def on_ray(sweep, folder, workers):
+    with closing(RayExecutor(workers=workers)) as ray:
+        return run_here(sweep, folder, executor=ray)
+
+
+def test_threads_and_ray_with_any_number_of_workers_give_the_same_cells(tmp_path):
     done = leaguesweep("run", "quick", "--workers", 1, cwd=tmp_path)
     assert done.stdout.splitlines()[4].split()[:3] == ["3RR+(1RR/1RR)", "38", "228"]
     one = study.open_results(tmp_path / "results/quick").table("cells")
-    assert_frame_equal(study.run("quick", tmp_path / "three", workers=3).table("cells"), one, check_exact=True)
-    assert_frame_equal(run_here("quick", tmp_path / "here").table("cells"), one, check_exact=True)
+    assert_frame_equal(study.run("quick", tmp_path / "threads", workers=3).table("cells"), one, check_exact=True)
+    assert_frame_equal(on_ray("quick", tmp_path / "ray", workers=3).table("cells"), one, check_exact=True)
+
+
+def test_ray_starts_only_once_the_work_is_worth_it_or_there_is_an_address():
+    quick, paper = (study.plan(name, workers=1).seconds for name in ("quick", "paper"))
+    with executors(None, None, 60) as choose:
+        assert [type(choose(seconds)) for seconds in (quick, 1, 9, 1)] == [Threads, Threads, RayExecutor, RayExecutor]
+    with executors(None, None, 60) as choose, executors("auto", None, 60) as with_address:
+        assert type(choose(paper)) is type(with_address(0.1)) is RayExecutor
+
+
+CALLER = """
+import os, signal, sys, threading
+from concurrent.futures import ThreadPoolExecutor
+from leaguesweep import study
+from leaguesweep.study import execution
+
+execution.RAY_FROM_SECONDS = 0
+state = lambda: (signal.getsignal(signal.SIGTERM), signal.getsignal(signal.SIGINT), sys.excepthook, dict(os.environ))
+signal.signal(signal.SIGTERM, print)
+study.Results
+before = state()
+
+def run(name):
+    progress = lambda done, total: os.environ.update(SET_MEANWHILE="1")
+    return study.run({"seasons": 100, "grid": {"format": "1RR"}}, name, workers=1, progress=progress).table("cells")
+
+with ThreadPoolExecutor() as pool:
+    other = pool.submit(run, "b")
+    assert run("a").equals(other.result())
+assert os.environ.pop("SET_MEANWHILE") and state() == before, (state(), before)
+assert not {"ray", "unittest.mock"} & sys.modules.keys()
+"""
+
+
+def test_runs_on_ray_from_two_threads_leave_their_caller_alone(tmp_path):
+    subprocess.run([sys.executable, "-c", CALLER], cwd=tmp_path, check=True)
+
+
+def test_a_killed_caller_leaves_no_process(tmp_path):
+    run = psutil.Popen([*COMMAND, "run", "paper", "--out", tmp_path], stderr=subprocess.DEVNULL)
+    try:
+        wait_until(lambda: any(tmp_path.glob("data/*/*/*")), 200, "the first part")
+        family = run.children(recursive=True)
+    finally:
+        run.kill()
+        run.wait()
+    assert len(family) > 3
+    wait_until(lambda: not any(map(is_running, family)), 30, "Ray's processes to end")
 
 
 def is_running(process):
@@ -66,27 +124,34 @@ def test_an_address_that_does_not_answer(monkeypatch, tmp_path):
         study.run("quick", tmp_path, address=f"127.0.0.1:{silent.getsockname()[1]}")
 
 
-@pytest.mark.slow
-def test_a_cluster_without_cpus(tmp_path):
-    with session.embedded(workers=0), pytest.raises(study.RunError, match="no CPUs for 1 s"):
-        study.run("quick", tmp_path, wait=1)
+OWN_SESSION = """
+import os, pytest
+from leaguesweep import study
+from leaguesweep.cluster import driver, session
+
+os.environ |= session.settings_for(None)
+with driver.embedded(workers=0), pytest.raises(study.RunError, match="no CPUs for 1 s"):
+    study.run("quick", "out", wait=1)
+"""
 
 
 @pytest.mark.slow
-def test_a_late_task_gets_a_twin_and_counts_once(monkeypatch, tmp_path):
-    stuck = tmp_path / "stuck"
+def test_the_callers_own_session_is_used_and_one_without_cpus_is_named(tmp_path):
+    subprocess.run([sys.executable, "-c", OWN_SESSION], cwd=tmp_path, check=True)
 
-    def first_attempt_hangs(code, order):
-        if not stuck.exists():
-            stuck.touch()
-            time.sleep(250)
-        return worker.work(code, order)
 
-    monkeypatch.setattr(runner, "work", first_attempt_hangs)
-    monkeypatch.setattr(runner, "LATE_SECONDS", 2)
-    results = study.run({"seasons": 100, "grid": {"format": "1RR"}}, tmp_path / "out", workers=2)
+@pytest.mark.slow
+def test_a_late_task_is_sent_again_and_counts_once(monkeypatch, tmp_path):
+    class Hanging(RayExecutor):
+        def map(self, tasks, hand_in):
+            return super().map(tasks, partial(first_attempt_hangs, tmp_path / "stuck", hand_in))
+
+    monkeypatch.setenv("PYTHONPATH", str(ROOT / "tests"))
+    monkeypatch.setattr(executor, "LATE_SECONDS", 5)
+    with closing(Hanging(workers=2)) as ray:
+        results = run_here({"seasons": 100, "grid": {"format": "1RR"}}, tmp_path / "out", executor=ray)
     assert (results.table("cells")["seasons"].item(), study.status(tmp_path / "out").parts) == (100, 1)
-    assert stuck.exists()
+    assert (tmp_path / "stuck").exists()
 
 
 def test_a_worker_refuses_before_it_reads_the_task():

@@ -1,34 +1,37 @@
 """The engine against what can be worked out exactly."""
 
+from dataclasses import dataclass
 from itertools import permutations, product
 
 import numpy as np
 import pytest
 from scipy import special, stats
 
-from leaguesweep.engine import teams
-from leaguesweep.engine.formats import Format, Group, Knockout, Stage, Tie
-from leaguesweep.engine.schedules import single_leg
-from leaguesweep.sweeps.format_tables import FormatTable
-from leaguesweep.sweeps.named_formats import preset_names
+from leaguesweep.engine.fixtures import single_leg
+from leaguesweep.engine.formats.brackets import Tie
+from leaguesweep.engine.formats.format import Format, Group, Stage
+from leaguesweep.engine.formats.pairings import Knockout, RoundRobin
+from leaguesweep.engine.models.strengths import Strengths
+from leaguesweep.sweeps.spec.format_tables import FormatTable
+from leaguesweep.sweeps.spec.named_formats import preset_names
 from support import one_season
 from support.seasons import assert_mean, blocks, per_season
 
 INF = float("inf")
 RATINGS = np.array([0.3, 0.1, -0.1, -0.3])
-FIXED = {"teams": 4, "alpha": INF, "intercept": 0.0, "home_advantage": 0.0}
 
 
-@pytest.fixture
-def fixed_ratings(monkeypatch):
-    draw = teams.Squads.__init__
+@dataclass(frozen=True)
+class Fixed(Strengths):
+    """The same four teams in the same seats, every season."""
 
-    def fix(self, world, luck):
-        draw(self, world, luck)
-        self.start[:] = RATINGS[:, None]
-        self.strength = self.start.sum(axis=0)
+    keys = property(lambda self: {})
 
-    monkeypatch.setattr(teams.Squads, "__init__", fix)
+    def ratings(self, luck):
+        return np.broadcast_to(np.float32(RATINGS)[:, None], (2, *luck.shape)).copy()
+
+
+FIXED = {"teams": 4, "alpha": INF, "intercept": 0.0, "home_advantage": 0.0, "strengths": Fixed()}
 
 
 def poisson_chances(one, other):
@@ -57,29 +60,28 @@ def enumerate_round_robin(chances, head_to_head):
     return totals
 
 
-@pytest.mark.usefixtures("fixed_ratings")
 @pytest.mark.parametrize("head_to_head", [False, True])
 def test_four_teams_meet_the_enumeration(head_to_head):
     exact = enumerate_round_robin(lambda a, b: poisson_chances(np.exp(a - b), np.exp(b - a)), head_to_head)
     if not head_to_head:
         assert (exact["best_wins"], exact["kendall_tau"]) == pytest.approx((0.522339, 0.435328), abs=1e-6)
-    played = blocks("1RR" if head_to_head else Format("", (Stage((Group(legs=1),), ()),)), 400_000, **FIXED)
+    played = blocks(
+        "1RR" if head_to_head else Format("", (Stage((Group(pairing=RoundRobin()),), ()),)), 400_000, **FIXED
+    )
     for name, value in exact.items():
         assert_mean(per_season(played, name), value)
 
 
-@pytest.mark.usefixtures("fixed_ratings")
 def test_the_ordinal_model_meets_the_enumeration():
     def chances(a, b):
         home, away = special.expit(a - b + 0.345 - 0.582), special.expit(-(a - b + 0.345) - 0.582)
         return home, 1 - home - away, away
 
-    played = blocks("1RR", 400_000, model="ordinal", teams=4, alpha=INF)
+    played = blocks("1RR", 400_000, model="ordinal", teams=4, alpha=INF, strengths=Fixed())
     for name, value in enumerate_round_robin(chances, True).items():
         assert_mean(per_season(played, name), value)
 
 
-@pytest.mark.usefixtures("fixed_ratings")
 @pytest.mark.parametrize("legs", [1, 2])
 @pytest.mark.parametrize("level", ["extra_time", "penalties", "seed"])
 def test_a_knockout_meets_its_closed_form(legs, level):
@@ -96,10 +98,10 @@ def test_a_knockout_meets_its_closed_form(legs, level):
         return (as_seed(one, other) + 1 - as_seed(other, one)) / 2
 
     exact = advances(0, 3) * (advances(1, 2) * advances(0, 1) + (1 - advances(1, 2)) * advances(0, 2))
-    cup = Format("", (Stage((Group(knockout=Knockout(Tie(legs, level), Tie(legs, level))),)),))
+    cup = Format("", (Stage((Group(pairing=Knockout(Tie(legs, level), Tie(legs, level))),)),))
     assert_mean(per_season(blocks(cup, 200_000, **{**FIXED, "home_advantage": 0.3}), "best_wins"), exact)
 
-    play_off = Format("", (Stage((Group(legs=1),)), *cup.stages))
+    play_off = Format("", (Stage((Group(pairing=RoundRobin()),)), *cup.stages))
     played = blocks(play_off, 200_000, **{**FIXED, "home_advantage": 0.3})
     seeded_in_order = np.concatenate([(range(4) == block.table.before.order.T).all(axis=1) for block in played])
     exact = as_seed(0, 3) * (as_seed(1, 2) * as_seed(0, 1) + (1 - as_seed(1, 2)) * as_seed(0, 2))
@@ -108,7 +110,7 @@ def test_a_knockout_meets_its_closed_form(legs, level):
 
 @pytest.mark.parametrize("level", ["extra_time", "seed"])
 def test_no_lot_carries_a_team_through_a_drawn_cup(level):
-    cup = Format("", (Stage((Group(knockout=Knockout(Tie(1, level), Tie(1, level))),)),))
+    cup = Format("", (Stage((Group(pairing=Knockout(Tie(1, level), Tie(1, level))),)),))
     played = blocks(cup, 16_000, teams=8, sigma=0.0, alpha=INF, home_advantage=1.0)
     for seat in np.hstack([block.places for block in played]):
         assert_mean(seat == 0, 1 / 8)
@@ -162,19 +164,21 @@ def test_a_split_halves_the_points_of_teams_that_play_no_round_robin_too(notatio
 @pytest.mark.parametrize(("drift_rounds", "rounds_worth"), [(None, 1), (11, 2)])
 def test_drift_has_its_variance_correlation_and_truth(drift_rounds, rounds_worth):
     played = blocks("2RR", 6400, alpha=20.0, drift_rounds=drift_rounds)
-    moved = np.concatenate([block.teams.step * block.teams.squads.luck.walks[21] for block in played], axis=-1)
+    moved = np.concatenate([block.simulation.step * block.simulation.luck.walks[21] for block in played], axis=-1)
     variance = rounds_worth * (21 / 22) / (19 * 18)  # the mean of 1 / w**2 is 1 / ((alpha - 1)(alpha - 2))
     assert_mean(moved[0].ravel() ** 2, variance)
     assert_mean(moved[1].ravel() ** 2, variance)
     assert_mean((moved[0] * moved[1]).ravel(), 0.45 * variance)
-    teams = played[0].teams
-    daily = teams.squads.start.astype(float) + teams.step * teams.squads.luck.walks[:22]
-    assert np.array_equal(np.argsort(np.argsort(-daily.sum(axis=1).mean(axis=0), axis=0), axis=0), teams.true_places)
+    simulation = played[0].simulation
+    daily = simulation.teams.start.astype(float) + simulation.step * simulation.luck.walks[:22]
+    assert np.array_equal(
+        np.argsort(np.argsort(-daily.sum(axis=1).mean(axis=0), axis=0), axis=0), simulation.true_places
+    )
 
 
 def test_a_pool_gives_each_size_its_strongest_clubs_with_their_own_drift():
     (small,), (large,) = (blocks("2RR", 1024, teams=n, pool=16, shared=12) for n in (12, 16))
-    few, many = small.teams.squads, large.teams.squads
+    few, many = small.simulation.teams, large.simulation.teams
     for values in "strength", "drift":
         by_strength = [
             np.take_along_axis(getattr(s, values), np.argsort(-s.strength, axis=0), axis=0) for s in (few, many)
@@ -190,4 +194,4 @@ def test_a_pool_gives_each_size_its_strongest_clubs_with_their_own_drift():
 @pytest.mark.parametrize("engine", ["numba", "numpy"])
 def test_equal_teams_that_never_drift_persist_wholly(engine):
     (block,) = blocks("1RR", 64, engine, sigma=0.0, alpha=INF)
-    assert not block.teams.squads.reversed_pairs(11).any()
+    assert not block.pairs_reversed_by_drift().any()

@@ -1,8 +1,8 @@
 import pytest
 
 from leaguesweep.engine.errors import InputError
-from leaguesweep.engine.formats import sized
-from leaguesweep.engine.notation import PAPER_FORMATS, read_format
+from leaguesweep.engine.formats.format import sized
+from leaguesweep.engine.formats.notation import PAPER_FORMATS, read_format
 
 SIZED = "2RR+(6:2RR/10:1RR)", "1/2*2RR+(6:2RR/6:2RR/4:2RR)", "0*1RR+(2RR/-)+(4:2KO)", "KO", "2RR+(6:-/4:KO/-)"
 

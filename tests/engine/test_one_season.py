@@ -6,10 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from leaguesweep.engine.arrays import by_season
-from leaguesweep.engine.formats import Points, sized
-from leaguesweep.engine.notation import PAPER_FORMATS
-from leaguesweep.engine.stream import Purpose
-from leaguesweep.sweeps.named_formats import find_format, preset_names
+from leaguesweep.engine.formats.format import sized
+from leaguesweep.engine.formats.notation import PAPER_FORMATS
+from leaguesweep.engine.formats.points import Points
+from leaguesweep.engine.kernels.stream import Purpose
+from leaguesweep.sweeps.spec.named_formats import find_format, preset_names
 from support import one_season
 from support.generators import formats
 from support.seasons import blocks, per_season
@@ -22,7 +23,7 @@ def matches_of(results, s):
 
 class SameLuck:
     def __init__(self, block, s):
-        self.block, self.s, self.luck = block, s, block.teams.squads.luck
+        self.block, self.s, self.luck = block, s, block.simulation.luck
 
     def league(self, stage):
         return matches_of(self.block.table.history[stage].played.league, self.s)
@@ -33,8 +34,7 @@ class SameLuck:
         return score
 
     def extra_time(self, date, home, away):
-        uniforms = self.luck.uniform(Purpose.EXTRA_TIME.numbered(date))
-        return self.block.teams.play_extra_time(date, np.uint8([home]), np.uint8([away]), uniforms)[:, 0, self.s]
+        return self.block.simulation.play_extra_time(date, np.uint8([home]), np.uint8([away]))[:, 0, self.s]
 
     def wins_penalties(self, date, team):
         return self.luck.uniform(Purpose.PENALTIES.numbered(date))[team, self.s] < 0.5

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from leaguesweep.engine import kernels, twins
-from leaguesweep.engine.stream import MAX_GOALS
-from leaguesweep.engine.teams import TABLE_STEPS_A_UNIT, drift_table
+from leaguesweep.engine.kernels import compiled as kernels
+from leaguesweep.engine.kernels import twins
+from leaguesweep.engine.kernels.stream import MAX_GOALS
+from leaguesweep.engine.models.teams import TABLE_STEPS_A_UNIT, drift_table
 
 TEAMS, SEASONS, BLOCKS = 100, 10_016, 100
 TAILS = 10.0 ** np.arange(-7, -2.4, 0.5)

@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 
 from leaguesweep.analysis.inputs import PUBLISHED
 from leaguesweep.engine.arrays import by_season
-from leaguesweep.engine.formats import Group, Stage, sized
-from leaguesweep.engine.notation import read_format
-from leaguesweep.engine.schedules import home_match_range, schedule_of
+from leaguesweep.engine.formats.format import Group, Stage, home_match_range, sized
+from leaguesweep.engine.formats.notation import read_format
+from leaguesweep.engine.formats.pairings import RoundRobin
+from leaguesweep.engine.stages import schedule_of
 from support.generators import formats
 from support.seasons import blocks
 
@@ -19,7 +20,7 @@ from support.seasons import blocks
 @settings(max_examples=60)
 @given(st.integers(2, 128), st.integers(1, 4))
 def test_a_round_robin_is_complete_and_balanced(teams, legs):
-    schedule = schedule_of(Stage((Group(teams, legs),)))
+    schedule = schedule_of(Stage((Group(teams, RoundRobin(legs)),)))
     home, away = schedule.home.reshape(legs, -1), schedule.away.reshape(legs, -1)
     assert sorted(map(sorted, zip(home[0], away[0], strict=True))) == list(map(list, combinations(range(teams), 2)))
     assert np.array_equal(home[1:], away[:-1])
@@ -75,7 +76,7 @@ def test_nobody_plays_twice_a_day_or_outside_the_stated_home_matches(format):
         np.vstack([np.broadcast_to(by_season(getattr(r, side)), r.goals[0].shape) for r in played])
         for side in ("home", "away")
     )
-    fewest, most = home_match_range(format)
+    fewest, most = home_match_range(format.stages)
     for s in range(32):
         assert len({*zip(dates, home[:, s], strict=True), *zip(dates, away[:, s], strict=True)}) == 2 * len(dates)
         counts = np.bincount(home[:, s], minlength=format.teams)

@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given, settings
 from scipy import stats
 
-from leaguesweep.engine.formats import Prizes, sized
-from leaguesweep.engine.notation import read_format
+from leaguesweep.engine.formats.format import sized
+from leaguesweep.engine.formats.notation import read_format
+from leaguesweep.engine.formats.prizes import Prizes
 from leaguesweep.engine.prospects import title_dates
 from support.generators import formats
 from support.seasons import blocks, per_season
@@ -58,7 +59,7 @@ def test_a_title_won_before_the_split_allows_for_halving(name, share):
 @given(formats())
 def test_every_team_finishes_within_its_prospects(format):
     (block,) = blocks(format, 64, sigma=0.8)
-    prospects = list(block.prospects())
+    prospects = list(block.prospects)
     assert len(prospects) == format.rounds
     assert sum(len(day.dates) for prospect in prospects for day in prospect.matches) == format.matches
     for prospect in prospects:

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from llvmlite import binding
 
-from leaguesweep.engine import kernel_cache
+from leaguesweep.engine.kernels.cache import cache_folder
 from support.commands import ROOT
 from support.seasons import blocks
 
@@ -19,7 +19,7 @@ import hashlib
 from support.seasons import blocks
 digest = hashlib.sha256()
 for block in *blocks("3RR+(1RR/1RR)", 2048, alpha=2.0), *blocks("2RR", 2048, model="ordinal"):
-    for values in block.places, block.true_places, block.teams.squads.luck.walks, block.table.played.league.goals:
+    for values in block.places, block.true_places, block.simulation.luck.walks, block.table.played.league.goals:
         digest.update(values.tobytes())
 print(digest.hexdigest())
 """
@@ -66,14 +66,16 @@ def test_every_processor_gives_the_same_bits(cpu, needs):
 
 
 def test_an_edit_to_any_kernel_file_moves_the_cache(monkeypatch):
-    before, read = kernel_cache.cache_folder(), Path.read_bytes
+    before, read = cache_folder(), Path.read_bytes
     for name in "elementary.py", "stream.py":
         monkeypatch.setattr(Path, "read_bytes", lambda path, name=name: read(path) + b"#" * (path.name == name))
-        assert kernel_cache.cache_folder() != before
+        assert cache_folder() != before
 
 
 def test_kernels_run_where_no_cache_can_be_written(tmp_path):
     (tmp_path / "file").touch()
-    script = "from leaguesweep.engine.kernels import open_streams; print(open_streams(0, 0, 0, 2, 32)[0, 0, 0])"
+    script = (
+        "from leaguesweep.engine.kernels.compiled import open_streams; print(open_streams(0, 0, 0, 2, 32)[0, 0, 0])"
+    )
     environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path / "file/cache")}
     assert subprocess.check_output([sys.executable, "-c", script], env=environment, text=True) == f"{0x6627E8D5}\n"

@@ -9,10 +9,9 @@ import pytest
 from scipy import stats
 
 from leaguesweep import study
+from leaguesweep.analysis.ratings.calibration import estimate_league
 from leaguesweep.analysis.ratings.fitting import check_poisson
 from leaguesweep.study import imitation
-from leaguesweep.study.calibrating import estimate_league
-from leaguesweep.study.filling import quietly
 from support.matches import FOOTBALL_DATA, MATCHES, needs_matches
 from support.seasons import blocks
 from support.studies import simulated_seasons
@@ -53,7 +52,7 @@ def points_variance(season):
 
 
 def assert_each_setting_has_the_real_spread(seasons):
-    settings, teams = estimate_league(seasons, None, 0, quietly).settings, len(seasons[0].teams)
+    settings, teams = estimate_league(seasons, None, 0).settings, len(seasons[0].teams)
     assert len(settings) > 1
     for setting in settings:
         simulated = np.hstack([block.table.points / 100 for block in blocks("2RR", 4096, teams=teams, **setting)])
@@ -76,7 +75,7 @@ def test_so_has_each_of_polands():
 
 
 def test_high_scores_are_recovered():
-    estimates = estimate_league(list(scored(poisson, 0.08)), None, 0, quietly).estimates
+    estimates = estimate_league(list(scored(poisson, 0.08)), None, 0).estimates
     for name, truth, width in ("intercept", 3.2, 0.1), ("sigma", 0.08, 0.05), ("home_advantage", 0.1, 0.05):
         assert estimates[name].low <= truth <= estimates[name].high < estimates[name].low + width
 
@@ -84,7 +83,7 @@ def test_high_scores_are_recovered():
 def test_a_fit_that_has_not_converged_is_refused(monkeypatch):
     monkeypatch.setattr(imitation, "SETTLED", 0)
     with pytest.raises(study.InputError, match="does not converge"):
-        estimate_league(FIXTURES, None, 0, quietly)
+        estimate_league(FIXTURES, None, 0)
 
 
 def test_scores_that_vary_far_more_than_poisson_counts_go_to_the_ordinal_model(tmp_path):

@@ -4,8 +4,8 @@ import polars as pl
 import pytest
 
 from leaguesweep import study
-from leaguesweep.study.searching import candidates_of
-from leaguesweep.sweeps.grid import load_sweep
+from leaguesweep.study.search.procedure import candidates_of
+from leaguesweep.sweeps.loading import load_sweep
 from support.commands import leaguesweep, run_here
 
 PLACES = "top_places", "bottom_places", "prize_places"

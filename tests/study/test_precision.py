@@ -7,7 +7,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from leaguesweep import study
-from leaguesweep.analysis.sums import Sums
+from leaguesweep.analysis.estimates import Sums
 from leaguesweep.study.precision import checkpoints
 from support.commands import InterruptedAt, run_here
 from support.studies import stopped_intervals
@@ -41,7 +41,7 @@ def test_each_setting_stops_at_the_first_checkpoint_that_is_precise_enough(preci
 def test_interrupting_and_tightening_give_the_same_cells(precise, tmp_path):
     run_here(SWEEP, tmp_path, precision=0.02, metrics=["best_wins"])
     with pytest.raises(KeyboardInterrupt):
-        run_here(SWEEP, tmp_path, runner=InterruptedAt(3072))
+        run_here(SWEEP, tmp_path, executor=InterruptedAt(3072))
     assert not study.status(tmp_path).complete
     assert_frame_equal(run_here(SWEEP, tmp_path).table("cells"), precise.table("cells"), check_exact=True)
     with pytest.raises(study.InputError, match="precision is asked for there only"):

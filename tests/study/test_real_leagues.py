@@ -10,9 +10,8 @@ from polars.testing import assert_frame_equal
 from scipy import stats
 
 from leaguesweep import study
-from leaguesweep.study.calibrating import estimate_league
-from leaguesweep.study.filling import quietly
-from leaguesweep.sweeps.grid import load_sweep
+from leaguesweep.analysis.ratings.calibration import estimate_league
+from leaguesweep.sweeps.loading import load_sweep
 from support.commands import leaguesweep, run_here
 from support.matches import FOOTBALL_DATA, MATCHES, TEAMS, made_up_rows, needs_matches
 from support.studies import TRUTH, simulated_seasons
@@ -70,7 +69,7 @@ def test_a_table_names_the_rule_behind_each_tie_and_follows_a_final(tmp_path):
 def test_calibration_recovers_simulated_leagues():
     misses = 0
     for seed, alpha in enumerate([5, 20, math.inf]):
-        found = estimate_league(list(simulated_seasons(alpha, seed)), None, 0, quietly).estimates
+        found = estimate_league(list(simulated_seasons(alpha, seed)), None, 0).estimates
         misses += sum(not found[name].low <= value <= found[name].high for name, value in TRUTH.items())
         assert found["sigma"].high - found["sigma"].low < 0.1
         assert found["alpha"].low <= alpha
@@ -87,7 +86,7 @@ def test_calibrate_writes_a_sweep_that_runs_and_keeps_an_existing_file(results_f
     arguments = "calibrate", results_file, "--pool", 8, "--title-odds", "odds.csv", "--format", "2RR", "--json"
     assert json.loads(leaguesweep(*arguments, cwd=tmp_path).stdout)[-1]["estimate"] == pytest.approx(-1)
     worlds = [league.world for league in load_sweep(tmp_path / "league.toml").leagues]
-    assert (worlds[-1].alpha, worlds[-1].teams, worlds[-1].pool) == (math.inf, 6, 8)
+    assert (worlds[-1].alpha, worlds[-1].teams, worlds[-1].keys["pool"]) == (math.inf, 6, 8)
     assert "exists already" in leaguesweep(*arguments, code=2, cwd=tmp_path).stderr
 
 
@@ -113,7 +112,7 @@ def test_fitted_clubs_are_drawn_from_the_posterior_and_reach_the_report(results_
     ratings = study.fit(results_file, selection=study.Selection("2016"))
     ratings.save(tmp_path / "fitted.toml")
     (tmp_path / "sweep.toml").write_text('seasons = 500\n[grid]\nclubs = "fitted.toml"\nformat = ["2RR", "2RR+(2:KO)"]')
-    clubs = load_sweep(tmp_path / "sweep.toml").leagues[0].world.clubs
+    clubs = load_sweep(tmp_path / "sweep.toml").leagues[0].world.strengths
     np.testing.assert_allclose(clubs.factor @ clubs.factor.T, ratings.fit.covariance, atol=2e-7)
     results = run_here(load_sweep(tmp_path / "sweep.toml").file.model_dump(exclude_none=True), tmp_path / "out")
     (tmp_path / "fitted.toml").unlink()

@@ -7,13 +7,12 @@ from polars.testing import assert_frame_equal
 
 from leaguesweep import study
 from leaguesweep.analysis.outcome import Outcome
-from leaguesweep.engine.formats import sized
-from leaguesweep.engine.notation import read_format
-from leaguesweep.engine.schedules import home_match_range
-from leaguesweep.study.finalists import fresh_seed
-from leaguesweep.study.racing import JUDGES, judges_among
-from leaguesweep.study.searching import candidates_of
-from leaguesweep.sweeps.grid import load_sweep
+from leaguesweep.engine.formats.format import home_match_range, sized
+from leaguesweep.engine.formats.notation import read_format
+from leaguesweep.study.search.finalists import fresh_seed
+from leaguesweep.study.search.procedure import candidates_of
+from leaguesweep.study.search.race import BENCHMARKS, benchmarks_among
+from leaguesweep.sweeps.loading import load_sweep
 from leaguesweep.sweeps.store.folder import Store
 from leaguesweep.sweeps.store.locations import Location
 from support.commands import InterruptedAt, run_here
@@ -47,7 +46,7 @@ def test_limits_hold():
     assert "2RR+(2RR/2RR/2RR)" in [contest.format.name for contest in found]
     for format in (contest.format for contest in found):
         assert format.matches <= 185
-        assert len(set(home_match_range(format))) == 1
+        assert len(set(home_match_range(format.stages))) == 1
         assert all(group.size >= 4 for stage in format.stages for group in stage.groups)
 
 
@@ -103,7 +102,7 @@ def test_a_winners_figure_is_from_fresh_seasons_and_its_file_plays_the_same(sear
 
 def test_a_search_resumes_to_the_same_answer_and_refuses_other_limits(searched, tmp_path):
     with pytest.raises(KeyboardInterrupt):
-        run_here(SEARCH, tmp_path, runner=InterruptedAt(1024))
+        run_here(SEARCH, tmp_path, executor=InterruptedAt(1024))
     assert not study.status(tmp_path).complete
     assert not study.analyze(tmp_path).table("search")["finalist"].any()
     assert "Partial results" in (tmp_path / "report.html").read_text()
@@ -158,8 +157,8 @@ def test_gains_are_positive_and_add_up_when_scoring_varies(tmp_path, model, obje
     assert steps[1] > 0.05
 
 
-def test_the_lightest_good_format_is_judged_however_many_are_better():
-    merit, burden = -np.arange(1000.0), np.arange(1000, 0, -1)
-    judges = judges_among(np.arange(1000), merit, burden)
-    assert (judges[0], judges[-1]) == (0, 999)
-    assert len(judges) <= 2 * JUDGES
+def test_the_shortest_good_format_is_a_benchmark_however_many_are_better():
+    merit, length = -np.arange(1000.0), np.arange(1000, 0, -1)
+    benchmarks = benchmarks_among(np.arange(1000), merit, length)
+    assert (benchmarks[0], benchmarks[-1]) == (0, 999)
+    assert len(benchmarks) <= 2 * BENCHMARKS

@@ -5,7 +5,11 @@ from itertools import pairwise
 
 from hypothesis import strategies as st
 
-from leaguesweep.engine.formats import Format, Group, Knockout, Points, Stage, Tie, TieBreak
+from leaguesweep.engine.formats.brackets import Tie
+from leaguesweep.engine.formats.format import Format, Group, Stage
+from leaguesweep.engine.formats.pairings import Knockout, RoundRobin
+from leaguesweep.engine.formats.points import Points
+from leaguesweep.engine.formats.tie_breaks import ByRule, HeadToHead
 
 MEASURES = ["points", "goal_difference", "goals", "away_goals", "wins", "away_wins"]
 ties = st.builds(Tie, st.integers(1, 2), st.sampled_from(["extra_time", "penalties", "seed"]))
@@ -17,12 +21,16 @@ def tie_breaks(number):
     scope = st.none() | st.integers(0, number)
     by = st.lists(st.sampled_from(MEASURES), min_size=1, max_size=3, unique=True).map(tuple)
     rules = [
-        st.builds(TieBreak, st.sampled_from(MEASURES[1:]), scope),
-        st.builds(TieBreak, st.just("head_to_head"), scope, by, st.booleans()),
+        st.builds(ByRule, st.sampled_from(MEASURES[1:]), scope),
+        st.builds(HeadToHead, by, scope, st.booleans()),
     ]
     if number:
-        rules.append(st.builds(TieBreak, st.sampled_from(["points", "rank"]), st.none() | st.integers(0, number - 1)))
-        rules.append(st.just(TieBreak("rounding")))
+        rules.append(
+            st.builds(
+                ByRule, st.sampled_from(["earlier_points", "earlier_rank"]), st.none() | st.integers(0, number - 1)
+            )
+        )
+        rules.append(st.just(ByRule("rounding")))
     return st.lists(st.one_of(rules), max_size=4).map(tuple)
 
 
@@ -32,10 +40,10 @@ def groups(draw, size, number, must_play):
     if size == 1 or kind == "rest":
         return Group(size)
     if kind == "knockout":
-        return Group(size, knockout=draw(knockouts))
+        return Group(size, draw(knockouts))
     carry = draw(st.sampled_from([1, Fraction(1, 2), Fraction(1, 3), 0])) if number else 1
     rounding = "up" if carry == 1 else draw(st.sampled_from(["up", "down"]))
-    return Group(size, draw(st.integers(1, 3)), None, Fraction(carry), rounding)
+    return Group(size, RoundRobin(draw(st.integers(1, 3))), Fraction(carry), rounding)
 
 
 @st.composite

@@ -1,8 +1,11 @@
-"""One season, slowly and obviously. It shares no logic with the engine: only the scores and the lots."""
+"""One season, slowly and obviously. It shares no logic with the engine: only rules, scores and lots."""
 
 import math
 from fractions import Fraction
 from itertools import combinations, groupby
+
+from leaguesweep.engine.formats.pairings import Knockout, RoundRobin
+from leaguesweep.engine.formats.tie_breaks import HeadToHead
 
 
 def value(measure, points, team, matches):
@@ -41,18 +44,19 @@ class Season:
         rest, order, self.rounded, expected = self.order, [], {}, []
         for group in stage.groups:
             teams, rest = rest[: group.size], rest[group.size :]
-            expected += [sorted(pair) for pair in combinations(teams, 2)] * group.legs
+            legs = group.pairing.legs if isinstance(group.pairing, RoundRobin) else 0
+            expected += [sorted(pair) for pair in combinations(teams, 2)] * legs
             for team in teams:
                 exact = Fraction(self.points[team], 100) * group.carry
                 kept = exact if group.carry == 1 else math.ceil(exact) if group.rounding == "up" else math.floor(exact)
                 self.rounded[team] = exact - kept
                 self.points[team] = int(kept * 100) + value("points", self.scoring, team, self.matches[-1])
-            if group.knockout:
+            if isinstance(group.pairing, Knockout):
                 dates = [
                     self.date + math.ceil(Fraction(k + 1, group.rounds) * stage.rounds) - 1 for k in range(group.rounds)
                 ]
-                order += self.knockout(group.knockout, teams, dates)
-            elif group.legs:
+                order += self.knockout(group.pairing, teams, dates)
+            elif legs:
                 order += [
                     team for level in parted(teams, self.points.get) for team in self.settle(level, stage.tie_breaks)
                 ]
@@ -69,14 +73,14 @@ class Season:
 
     def apply(self, rule, teams):
         counted = sum(self.matches, []) if rule.stage is None else self.matches[rule.stage]  # noqa: RUF017
-        if rule.rule == "head_to_head":
+        if isinstance(rule, HeadToHead):
             among = [match for match in counted if match[0] in teams and match[1] in teams]
             levels = parted(teams, lambda team: [value(measure, self.scoring, team, among) for measure in rule.by])
             again = rule.reapply and len(levels) > 1
             return [finer for level in levels for finer in self.apply(rule, level)] if again else levels
-        if rule.rule in ("points", "rank"):
+        if rule.rule in ("earlier_points", "earlier_rank"):
             order, points = self.tables[-1 if rule.stage is None else rule.stage]
-            return parted(teams, points.get if rule.rule == "points" else lambda team: -order.index(team))
+            return parted(teams, points.get if rule.rule == "earlier_points" else lambda team: -order.index(team))
         if rule.rule == "rounding":
             return parted(teams, self.rounded.get)
         return parted(teams, lambda team: value(rule.rule, self.scoring, team, counted))

@@ -1,18 +1,25 @@
 """Play seasons straight on the engine."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from leaguesweep.engine.formats import Points, Prizes, sized
+from leaguesweep.engine.formats.format import Contest, sized
+from leaguesweep.engine.formats.points import Points
+from leaguesweep.engine.formats.prizes import Prizes
+from leaguesweep.engine.kernels import kernels_of
 from leaguesweep.engine.metrics import METRICS
-from leaguesweep.engine.seasons import Contest, play_seasons
-from leaguesweep.engine.steps import steps_of
-from leaguesweep.engine.worlds import MODEL_DEFAULTS, World
-from leaguesweep.sweeps.named_formats import find_format
+from leaguesweep.engine.models.match_models import MODEL_PARAMETERS, MODELS
+from leaguesweep.engine.models.strengths import Drawn, Pool
+from leaguesweep.engine.models.world import World
+from leaguesweep.engine.seasons import play_seasons
+from leaguesweep.sweeps.spec.named_formats import find_format
 
 
-def world_of(model="correlated-poisson", **keys):
-    defaults = dict(zip(("rho", "intercept", "home_advantage"), MODEL_DEFAULTS[model], strict=True))
-    return World(model, **{**defaults, **keys})
+def world_of(model="correlated-poisson", sigma=0.3, pool=None, shared=None, strengths=None, **keys):
+    parameters = {key: keys.pop(key) for key in MODEL_PARAMETERS if key in keys}
+    drawn = Pool(sigma, size=pool, shared=shared) if pool else Drawn(sigma)
+    return World(MODELS[model](**parameters), strengths or drawn, **keys)
 
 
 def blocks(format, seasons, engine="numba", seed=0, points=None, **keys):
@@ -20,12 +27,12 @@ def blocks(format, seasons, engine="numba", seed=0, points=None, **keys):
     format = find_format(format, {}, None)[0] if isinstance(format, str) else format
     world, played = world_of(**{"teams": format.teams or 12, **keys}), []
     contest = Contest(sized(format, world.teams), points or format.points or Points())
-    play_seasons(steps_of(engine), [(world, [contest])], seed, range(seasons), lambda *call: played.append(call[-1]))
+    play_seasons(kernels_of(engine), [(world, [contest])], seed, range(seasons), lambda *call: played.append(call[-1]))
     return played
 
 
 def per_season(played, metric, prizes=Prizes()):
-    counts = [METRICS[metric].count(block, prizes.within(len(block.places))) for block in played]
+    counts = [METRICS[metric].count(replace(block, prizes=prizes.within(block.teams))) for block in played]
     return np.concatenate([values / unit for values, unit in counts])
 
 

@@ -5,15 +5,15 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from leaguesweep.analysis.catalogue import build_cells, build_summaries
 from leaguesweep.analysis.database import connect
-from leaguesweep.analysis.ratings.seasons import RealSeason
-from leaguesweep.analysis.sums import Sums
-from leaguesweep.study.precision import fill_to_precision
-from leaguesweep.study.racing import Race
-from leaguesweep.study.searching import candidates_of, estimated
-from leaguesweep.sweeps.grid import load_sweep
-from leaguesweep.sweeps.parts import run_task
+from leaguesweep.analysis.estimates import Sums
+from leaguesweep.analysis.matches.seasons import RealSeason
+from leaguesweep.analysis.tables import build_cells, build_summaries
+from leaguesweep.study.precision import play_to_precision
+from leaguesweep.study.search.procedure import candidates_of, estimated
+from leaguesweep.study.search.race import Race
+from leaguesweep.sweeps.cell_rows import run_task
+from leaguesweep.sweeps.loading import load_sweep
 from leaguesweep.sweeps.store.manifest import Manifest
 from leaguesweep.sweeps.tasks import Job, Task
 
@@ -39,7 +39,7 @@ def intervals(seasons, seed):
     part = run_task(Task(Job(seed, "numba", sweep.recording), sweep.leagues, range(seasons), 0))
     with connect() as database:
         build_cells(database, sweep, [part], {})
-        build_summaries(database, sweep, {"seed": seed})
+        build_summaries(database, sweep, "numba", {})
         frames = [database.sql(query).pl().with_columns(kind=pl.lit(kind)) for kind, query in INTERVALS.items()]
     return pl.concat(frames).with_columns(seed=seed)
 
@@ -52,7 +52,7 @@ def coverage(runs, truth):
 
 
 class InMemory:
-    """Stands in for a filler and its store."""
+    """Stands in for a FolderRun and its store."""
 
     def __init__(self, sweep):
         self.store, self.manifest, self.sums = self, Manifest(sweep, "numba", 0, {}), Sums(sweep.recording.metrics)
@@ -63,7 +63,7 @@ class InMemory:
     def record_stops(self, stops):
         pass
 
-    def gather(self, wanted, sums):
+    def play_and_add(self, wanted, sums):
         for work in wanted:
             part = run_task(Task(self.manifest.job, (work.league,), work.span, 0))
             for some in sums, self.sums:
@@ -74,24 +74,24 @@ def stopped_intervals(seed, of):
     """The mean of 2RR, or its difference from 1RR, and its half-width, where the precision rule stopped."""
     keys = {"precision": {"kendall_tau": 0.012}, "precision_of": of, "seed": seed}
     sweep = load_sweep({"grid": {"teams": 4, "format": ["1RR", "2RR"]}, **keys})
-    filler = InMemory(sweep)
-    fill_to_precision(filler, sweep, {})
-    found = filler.sums.estimates("kendall_tau", [sweep.leagues[0].cell_ids])
+    run = InMemory(sweep)
+    play_to_precision(run, sweep, {})
+    found = run.sums.estimates("kendall_tau", [sweep.leagues[0].cell_ids])
     weights = np.array([-(of == "differences"), 1])
     return weights @ found.means, found.t(0.025) * np.linalg.norm(weights @ found.errors)
 
 
 def exhaustive(seasons):
     sweep = load_sweep(SMALL_SEARCH, seed=10**6)
-    filler, contests = InMemory(sweep), [candidate.contest for candidate in candidates_of(sweep)]
-    return estimated(filler, Sums(["kendall_tau"]), contests, range(seasons))["kendall_tau"].means
+    run, contests = InMemory(sweep), [candidate.contest for candidate in candidates_of(sweep)]
+    return estimated(run, Sums(["kendall_tau"]), contests, range(seasons))["kendall_tau"].means
 
 
 def raced(seed):
     sweep = load_sweep(SMALL_SEARCH, seed=seed)
     race, sums = Race(candidates_of(sweep), sweep.file.search), Sums(sweep.recording.metrics)
-    filler = InMemory(sweep)
-    race.run(lambda playing, span: estimated(filler, sums, [race.candidates[k].contest for k in playing], span))
+    run = InMemory(sweep)
+    race.run(lambda playing, span: estimated(run, sums, [race.candidates[k].contest for k in playing], span))
     return race
 
 

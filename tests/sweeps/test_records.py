@@ -9,7 +9,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from leaguesweep import study
-from leaguesweep.analysis import catalogue
+from leaguesweep.analysis import tables
 from leaguesweep.cli.clusters import fetch_command
 from leaguesweep.sweeps.store import parts
 from support.commands import InterruptedAt, run_here
@@ -68,7 +68,7 @@ def test_the_fetch_command_never_copies_into_a_folder_that_exists(tmp_path):
 def test_an_unfinished_extension_leaves_what_was_finished_usable(tmp_path, grid, caplog):
     finished = run_here(SWEEP, tmp_path / "a").table("zscores")
     with pytest.raises(KeyboardInterrupt):
-        run_here(SWEEP, tmp_path / "a", seasons=10**7, grid=grid, runner=InterruptedAt(501))
+        run_here(SWEEP, tmp_path / "a", seasons=10**7, grid=grid, executor=InterruptedAt(501))
     assert not study.status(tmp_path / "a").complete
     assert_frame_equal(study.sql(tmp_path / "a", "FROM zscores"), finished)
     assert "is unfinished" in caplog.text
@@ -83,7 +83,7 @@ def test_an_unfinished_extension_leaves_what_was_finished_usable(tmp_path, grid,
 
 def test_a_first_run_that_was_far_too_long_can_be_run_shorter(tmp_path):
     with pytest.raises(KeyboardInterrupt):
-        run_here(SWEEP, tmp_path / "a", seasons=10**7, runner=InterruptedAt(1))
+        run_here(SWEEP, tmp_path / "a", seasons=10**7, executor=InterruptedAt(1))
     assert_frame_equal(*(run_here(SWEEP, tmp_path / name).table("cells") for name in "ab"))
 
 
@@ -93,7 +93,7 @@ def test_a_damaged_manifest_is_named_and_the_same_run_mends_it(tmp_path, harm):
     manifest.write_text(harm(manifest.read_text()))
     with pytest.raises(study.InputError, match=r"manifest\.json: is damaged"):
         study.status(tmp_path)
-    assert_frame_equal(run_here(SWEEP, tmp_path, runner=InterruptedAt(0)).table("cells"), cells)
+    assert_frame_equal(run_here(SWEEP, tmp_path, executor=InterruptedAt(0)).table("cells"), cells)
 
 
 def test_other_line_endings_do_no_harm(tmp_path):
@@ -114,9 +114,9 @@ def test_a_resume_keeps_which_software_played_what(tmp_path, monkeypatch):
 
 def test_tables_built_by_other_sql_are_rebuilt(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        script = catalogue.script
-        patch.setattr(catalogue, "script", lambda *given: script(*given).replace("average / unit", "0.5"))
-        patch.setattr(catalogue, "code_digest", lambda: "older")
+        script = tables.script
+        patch.setattr(tables, "script", lambda *given: script(*given).replace("average / unit", "0.5"))
+        patch.setattr(tables, "code_digest", lambda: "older")
         assert set(run_here(SWEEP, tmp_path).table("cells")["footrule"]) == {0.5}
     assert 0.5 not in study.sql(tmp_path, "FROM cells")["footrule"]
 
@@ -124,8 +124,8 @@ def test_tables_built_by_other_sql_are_rebuilt(tmp_path, monkeypatch):
 def test_the_drafts_of_a_killed_analysis_are_cleared_and_a_live_ones_are_not(tmp_path):
     location = run_here(SWEEP, tmp_path).location
     script = (
-        "import os, sys; from leaguesweep.study import results; "
-        "results.render = lambda report: os._exit(9); results.analyze(sys.argv[1])"
+        "import os, sys; from leaguesweep import study; from leaguesweep.analysis import rebuild; "
+        "rebuild.render = lambda report: os._exit(9); study.analyze(sys.argv[1])"
     )
     assert subprocess.run([sys.executable, "-c", script, tmp_path], check=False).returncode == 9
     (left,) = (tmp_path / "staging").iterdir()

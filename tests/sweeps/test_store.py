@@ -10,28 +10,27 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from leaguesweep import study
-from leaguesweep.study import filling
 from leaguesweep.sweeps import tasks
-from leaguesweep.sweeps.grid import load_sweep
-from leaguesweep.sweeps.runners import InProcess
+from leaguesweep.sweeps.loading import load_sweep
 from leaguesweep.sweeps.store import locks
 from leaguesweep.sweeps.store.claims import writing
 from leaguesweep.sweeps.store.folder import Store
 from leaguesweep.sweeps.store.locations import Location
 from leaguesweep.sweeps.store.manifest import Manifest
 from leaguesweep.sweeps.store.seals import BLANK_SEAL, sealed_json
-from support.commands import run_here
+from support.commands import OneThread, run_here
 
 GRID = {"teams": 6, "alpha": [5, 20], "format": ["2RR", "1RR+(1RR/1RR)", "1/2*1RR+(1RR/1RR)"]}
 SWEEP = {"seasons": 1000, "grid": GRID}
 
 
-class Watched(InProcess):
+class Watched(OneThread):
     def __init__(self, stop_after=None):
+        super().__init__()
         self.tasks, self.stop_after = [], stop_after
 
-    def run(self, tasks, writer):
-        for task, part in super().run(tasks, writer):
+    def map(self, tasks, hand_in):
+        for task, part in super().map(tasks, hand_in):
             if len(self.tasks) == self.stop_after:
                 raise KeyboardInterrupt
             self.tasks.append(task)
@@ -44,7 +43,7 @@ class Watched(InProcess):
 
 @pytest.fixture
 def small_tasks(monkeypatch):
-    monkeypatch.setattr(filling, "task_seconds", lambda total, workers: total / 18)
+    monkeypatch.setattr(OneThread, "task_seconds", lambda self, total: total / 18)
     monkeypatch.setattr(tasks, "MAX_CELLS_A_TASK", 2)
     monkeypatch.setattr(tasks, "PYTHON_A_CELL", 0)
 
@@ -92,7 +91,7 @@ def test_polars_reads_the_parts_directly(whole):
 def test_an_interrupted_run_is_marked_partial_and_resumes_with_what_is_missing(whole, tmp_path):
     first, second, third = Watched(stop_after=11), Watched(), Watched()
     with pytest.raises(KeyboardInterrupt):
-        run_here(SWEEP, tmp_path, runner=first)
+        run_here(SWEEP, tmp_path, executor=first)
     status = study.status(tmp_path)
     assert (status.complete, status.seasons_done) == (False, first.seasons)
     partial = study.analyze(tmp_path)
@@ -102,21 +101,21 @@ def test_an_interrupted_run_is_marked_partial_and_resumes_with_what_is_missing(w
     assert partial.sql("SELECT DISTINCT alpha FROM contenders").item() == 5
     assert "Partial results" in (tmp_path / "report.html").read_text()
 
-    assert_same(run_here(SWEEP, tmp_path, runner=second), whole)
-    run_here(SWEEP, tmp_path, runner=third)
+    assert_same(run_here(SWEEP, tmp_path, executor=second), whole)
+    run_here(SWEEP, tmp_path, executor=third)
     assert (first.seasons + second.seasons, third.seasons) == (6000, 0)
 
 
 def test_a_folder_with_no_parts_yet_can_be_analysed(tmp_path):
     with pytest.raises(KeyboardInterrupt):
-        run_here(SWEEP, tmp_path, runner=Watched(stop_after=0))
+        run_here(SWEEP, tmp_path, executor=Watched(stop_after=0))
     assert study.sql(tmp_path, "FROM cells").is_empty()
 
 
 def test_a_larger_sweep_extends_the_folder_to_the_numbers_of_a_fresh_run(whole, tmp_path):
     run_here({"seasons": 333, "grid": {**GRID, "alpha": 20, "format": "2RR"}}, tmp_path)
-    assert_same(run_here(SWEEP, tmp_path, runner=(runner := Watched())), whole)
-    assert runner.seasons == 6000 - 333
+    assert_same(run_here(SWEEP, tmp_path, executor=(executor := Watched())), whole)
+    assert executor.seasons == 6000 - 333
 
 
 @pytest.mark.parametrize(
@@ -201,13 +200,11 @@ def test_parts_that_repeat_seasons_or_belong_to_another_sweep_never_count(whole,
 
 
 def test_a_part_that_is_staged_twice_counts_once(whole, tmp_path):
-    class Twice(InProcess):
-        def run(self, tasks, writer):
-            for task, part in super().run(tasks, writer):
-                writer.stage(part)
-                yield task, writer.stage(part)
+    class Twice(OneThread):
+        def map(self, tasks, hand_in):
+            return super().map(tasks, lambda task, rows: [hand_in(task, rows), hand_in(task, rows)][1])
 
-    assert_same(run_here(SWEEP, tmp_path, runner=Twice()), whole)
+    assert_same(run_here(SWEEP, tmp_path, executor=Twice()), whole)
     assert not list((tmp_path / "staging").iterdir())
 
 

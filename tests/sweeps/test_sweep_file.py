@@ -3,10 +3,12 @@ from hypothesis import given, settings
 
 from leaguesweep import study
 from leaguesweep.engine.errors import InputError
-from leaguesweep.engine.formats import Group, Points, TieBreak
-from leaguesweep.sweeps.format_tables import FormatTable, table_of
-from leaguesweep.sweeps.grid import load_sweep
-from leaguesweep.sweeps.named_formats import find_format, preset_names
+from leaguesweep.engine.formats.format import Group
+from leaguesweep.engine.formats.points import Points
+from leaguesweep.engine.formats.tie_breaks import ByRule
+from leaguesweep.sweeps.loading import load_sweep
+from leaguesweep.sweeps.spec.format_tables import FormatTable, table_of
+from leaguesweep.sweeps.spec.named_formats import find_format, preset_names
 from leaguesweep.sweeps.store.manifest import Manifest
 from support.generators import formats
 
@@ -101,7 +103,7 @@ def test_the_presets_tie_breaks(name, stage, rules):
         ("[[grid]]\n[[grid]]\nteams = 129", r"grid\[2\].teams: 129.*128"),
         ("[grid]\nteams = 12.5", "grid.teams: 12.5"),
         ("[grid]\nwin_points = 2.125", "finer than hundredths"),
-        ("[grid]\nmodel = 'elo'", "grid.model: 'elo'.*'ordinal'"),
+        ("[grid]\nmodel = 'elo'", "grid.model: unknown model 'elo'.*ordinal"),
         ("[grid]\nmodel = 'poisson'\nrho = 0.3", "grid.rho: only"),
         ("[grid]\nmodel = 'ordinal'\nintercept = -1", "grid.intercept"),
         ("[grid]\nformat = '2RR+'", r"grid.format: '2RR\+': cannot read it. Write it like"),
@@ -170,7 +172,7 @@ def test_a_format_file_is_found_beside_the_sweep_and_travels_in_the_manifest(loa
     assert cells(sweep) == [(14, "final", 300), (14, "2RR", 300)]
     format, points = sweep.leagues[0].contests[0].format, sweep.leagues[0].contests[0].points
     assert (format.rounds, format.matches, points) == (26 + 7 + 2, 182 + 15 + 28 + 2, Points())
-    assert format.stages[1].tie_breaks == (TieBreak("goal_difference"),)
+    assert format.stages[1].tie_breaks == (ByRule("goal_difference"),)
     assert format.stages[2].groups[1] == Group(12)
     (tmp_path / "final.toml").unlink()
     assert Manifest.from_json(Manifest.of(sweep, "numba").to_json(), "").sweep.leagues == sweep.leagues

@@ -36,7 +36,7 @@ def assert_whole(results, before):
         new = results.table(name)
         if name == "contrasts":  # those with round robins are now like for like
             old, new = (rows.filter(pl.col("kind") != "round_robin") for rows in (old, new))
-        columns = [column for column in old.columns if column not in ("fingerprint", "meaning")]
+        columns = [column for column in old.columns if column not in ("fingerprint", "meaning", "uncut")]
         assert_frame_equal(new.select(columns), old.select(columns), check_row_order=False)
 
 
@@ -51,7 +51,7 @@ def test_it_opens_whole(stored, name):
 @pytest.mark.parametrize("name", ["sweep", "precision", "search", "clubs", "kept"])
 def test_it_resumes_without_playing_and_has_the_numbers_of_a_fresh_run(stored, name):
     before, sweep = tables_in(stored / name), sweep_of(stored / name)
-    assert_whole(run_here(sweep, stored / name, runner=InterruptedAt(0)), before)
+    assert_whole(run_here(sweep, stored / name, executor=InterruptedAt(0)), before)
     assert_whole(run_here(sweep, stored / "fresh"), before)
 
 
@@ -59,7 +59,7 @@ def test_it_resumes_without_playing_and_has_the_numbers_of_a_fresh_run(stored, n
 def test_it_extends_and_stays_whole_while_that_is_unfinished(stored, name, more):
     folder, before, sweep = stored / name, tables_in(stored / name), sweep_of(stored / name)
     with pytest.raises(KeyboardInterrupt):
-        run_here(sweep, folder, runner=InterruptedAt(0), **more)
+        run_here(sweep, folder, executor=InterruptedAt(0), **more)
     assert_whole(study.open_results(folder), before)
     extended, fresh = (run_here(sweep, out, **more) for out in (folder, stored / "fresh"))
     assert_frame_equal(extended.table("cells"), fresh.table("cells"), check_exact=True)

@@ -1,0 +1,149 @@
+"""Build the DuckDB tables from Arrow parts."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+
+from leaguesweep.analysis import inputs
+from leaguesweep.analysis.outcome import OUTCOME, Outcome
+from leaguesweep.analysis.queries import BATCH_SCRIPTS, CELL_SCRIPTS, SUMMARY_SCRIPTS, script
+from leaguesweep.analysis.wording import compares_scoring
+from leaguesweep.engine.kernels import Engine
+from leaguesweep.engine.kernels.cache import digest_of
+from leaguesweep.sweeps.cells import Sweep
+from leaguesweep.sweeps.store.folder import Store
+from leaguesweep.sweeps.store.inventory import Inventory
+from leaguesweep.sweeps.store.manifest import SOFTWARE
+from leaguesweep.sweeps.store.seals import digest
+
+MEMORY_MB, MEANS_A_MB = 350, 5_000  # DuckDB spills the rest to disk
+RANKS_A_BATCH = 1 << 20
+PLACE = pa.schema(dict.fromkeys(["cell_id", "first_season", "seasons"], pa.int64()))
+CLUB_PLACES = pa.schema([*PLACE, ("club_places", pa.list_(pa.int64()))])
+RANKS = dict.fromkeys(["final_ranks", "true_ranks"], pa.list_(pa.uint8()))
+SEASONS = pa.schema({"cell": pa.int32(), "season": pa.int64(), **RANKS})
+
+
+def sums_schema(sweep: Sweep) -> pa.Schema:
+    fields = [*PLACE, ("batch_seasons", pa.list_(pa.int64()))]
+    for name in (*sweep.recording.metrics, "persistence"):
+        fields += [(f"{name}_sums", pa.list_(pa.int64())), (f"{name}_unit", pa.int64())]
+    return pa.schema(fields)
+
+
+def streamed(parts: Iterable[pa.Table], schema: pa.Schema) -> pa.RecordBatchReader:
+    return pa.RecordBatchReader.from_batches(
+        schema, (b for part in parts for b in part.select(schema.names).to_batches())
+    )
+
+
+def build_cells(
+    database: duckdb.DuckDBPyConnection, sweep: Sweep, parts: Iterable[pa.Table], stops: Mapping[int, int]
+) -> None:
+    """The tables up to `cells` and `differences`."""
+    metrics = sweep.recording.metrics
+    database.register("planned", inputs.planned(sweep, stops))
+    database.register("parts", streamed(parts, sums_schema(sweep)))
+    database.from_arrow(inputs.metric_table(metrics)).create("metrics")
+    database.from_arrow(inputs.student(sweep)).create("student")
+    for name in BATCH_SCRIPTS:
+        database.execute(script(name, metrics, sweep.cells))
+    shares = "SELECT cell, metric, mean, seasons FROM batches JOIN metrics USING (metric) JOIN progress USING (cell)"
+    database.register("share_intervals", inputs.share_intervals(pa.table(database.sql(f'{shares} WHERE "binary"'))))
+    for name in CELL_SCRIPTS:
+        database.execute(script(name, metrics, sweep.cells))
+
+
+def build_summaries(
+    database: duckdb.DuckDBPyConnection, sweep: Sweep, engine: Engine, stops: Mapping[int, int]
+) -> None:
+    described = {
+        "sweep": sweep.name,
+        "seed": sweep.file.seed,
+        "engine": engine,
+        "compares_scoring": compares_scoring(sweep),
+        "cells_at_cap": sweep.cells - len(stops) if sweep.file.precision else 0,
+    }
+    for name, table in inputs.published_tables().items():
+        database.register(name, table.to_arrow())
+    database.register("described", pa.Table.from_pylist([described]))
+    for name in SUMMARY_SCRIPTS:
+        database.execute(script(name, sweep.recording.metrics, sweep.cells))
+
+
+def build_club_chances(database: duckdb.DuckDBPyConnection, sweep: Sweep, parts: Iterable[pa.Table]) -> None:
+    database.register("placed", streamed(parts, CLUB_PLACES))
+    database.register("club_names", inputs.club_names(sweep))
+    database.execute(script("club_chances", ()))
+
+
+def season_rows(parts: Iterable[pa.Table], cells: Mapping[int, tuple[int, int]]) -> Iterator[pa.RecordBatch]:
+    """A row for each kept season. `cells` gives each id's number, and the seasons that it is to have."""
+    for part in parts:
+        first, count = part["first_season"][0].as_py(), part["seasons"][0].as_py()
+        numbers, planned = np.transpose([cells.get(cell, (0, 0)) for cell in part["cell_id"].to_pylist()])
+        wanted = first < planned
+        some = part if wanted.all() else part.filter(wanted)
+        numbers, ranks = numbers[wanted].astype(np.int32), [some[name].combine_chunks().flatten() for name in RANKS]
+        total = len(numbers) * count
+        step = RANKS_A_BATCH // len(ranks[0][0]) if total else 1
+        for start in range(0, total, step):
+            row, season = np.divmod(np.arange(start, min(start + step, total)), count)
+            yield pa.record_batch([numbers[row], first + season, *(r.slice(start, step) for r in ranks)], SEASONS)
+
+
+def build_seasons(database: duckdb.DuckDBPyConnection, store: Store, inventory: Inventory) -> None:
+    """Streamed, since in SQL each cell's list of seasons would have to fit the memory, thousands at a time."""
+    cells = {row[0]: row[1:] for row in database.sql("SELECT cell_id, cell, planned_seasons FROM grid").fetchall()}
+    rows = season_rows(store.read_parts(inventory.parts, [*PLACE.names, *RANKS]), cells)
+    database.from_arrow(pa.RecordBatchReader.from_batches(SEASONS, rows)).create("seasons")
+
+
+def build_software(database: duckdb.DuckDBPyConnection, inventory: Inventory) -> None:
+    """A row for each set of versions, with the parts that it played."""
+    names, played = ("python", *SOFTWARE), dict[tuple[str | None, ...], list[str]]()
+    for part, software in inventory.software.items():
+        played.setdefault(tuple(map(software.get, names)), []).append(part)
+    rows = [{**dict(zip(names, versions, strict=True)), "parts": parts} for versions, parts in played.items()]
+    schema = pa.schema({**dict.fromkeys(names, pa.string()), "parts": pa.list_(pa.string())})
+    database.from_arrow(pa.Table.from_pylist(rows, schema)).create("software")
+
+
+@cache
+def code_digest() -> str:
+    """Of all that turns parts into tables and the report."""
+    kinds = ".py", ".sql", ".csv", ".jinja", ".js", ".css"
+    return digest_of(path for path in Path(__file__).parent.rglob("*") if path.suffix in kinds)
+
+
+def fingerprint(store: Store, part_names: Iterable[str]) -> str:
+    """Changes whenever the tables would."""
+    location, searched = store.location, store.manifest.sweep.file.search
+    if searched:
+        records = location.read(OUTCOME) if location.exists(OUTCOME) else b""
+    else:
+        records = json.dumps([sorted(part_names), store.stops()]).encode()
+    return digest(records + store.manifest.to_json() + code_digest().encode())
+
+
+def memory_mb(sweep: Sweep) -> int:
+    return MEMORY_MB + sweep.cells * len(sweep.recording.metrics) // MEANS_A_MB
+
+
+def build_tables(database: duckdb.DuckDBPyConnection, store: Store, inventory: Inventory) -> None:
+    sweep, stops = store.manifest.sweep, store.stops()
+    build_software(database, inventory)
+    if sweep.file.search:
+        Outcome.needed(store).build_tables(database, digest(store.location.read(OUTCOME)))
+        return
+    build_cells(database, sweep, store.read_parts(inventory.parts, sums_schema(sweep).names), stops)
+    build_summaries(database, sweep, store.manifest.engine, stops)
+    if sweep.file.clubs:
+        build_club_chances(database, sweep, store.read_parts(inventory.parts, CLUB_PLACES.names))
+    if sweep.file.keep_seasons:
+        build_seasons(database, store, inventory)

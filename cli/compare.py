@@ -1,0 +1,83 @@
+"""The command that compares a few formats."""
+
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from leaguesweep.cli import options
+from leaguesweep.cli.printing import progress_bar
+from leaguesweep.engine.errors import InputError
+
+app = Typer()
+Numbers = list[float] | None
+Wholes = list[int] | None
+
+
+def places_in(given: list[str] | None) -> list[int] | None:
+    try:
+        return [int(place) for text in given for place in text.split(",")] if given else None
+    except ValueError:
+        raise InputError("prize_places: needs whole numbers, as in 1,4,17") from None
+
+
+@app.command()
+def compare(
+    formats: Annotated[list[str], Argument(help="In the notation, presets or format files. The status quo first.")],
+    league: Annotated[
+        str | None, Option(help="A sweep file with the league's settings, as `calibrate` writes.")
+    ] = None,
+    model: options.Model = None,
+    teams: options.Teams = None,
+    alpha: options.Alpha = None,
+    sigma: options.Sigma = None,
+    win_points: Annotated[Numbers, Option(help="Points for a win. Default: 3.")] = None,
+    rho: Annotated[Numbers, Option(help="The correlation of attack and defence. Default: the model's.")] = None,
+    intercept: Annotated[Numbers, Option(help="The log of the away goals. Default: the model's.")] = None,
+    home_advantage: Annotated[Numbers, Option(help="Default: the model's.")] = None,
+    drift_rounds: Annotated[Wholes, Option(help="The rounds in which a team drifts a season's worth.")] = None,
+    pool: Annotated[Wholes, Option(help="Draw this many clubs, and let the league take the strongest.")] = None,
+    shared: Annotated[Wholes, Option(help="How many of the pool's strongest are scored apart.")] = None,
+    clubs: Annotated[str | None, Option(help="A clubs file, to start from fitted or typed ratings.")] = None,
+    top_places: Annotated[int | None, Option(help="Places that lead to Europe. Default: a format's own, or 3.")] = None,
+    bottom_places: Annotated[int | None, Option(help="Places that go down. Default: a format's own, or 2.")] = None,
+    prize_places: Annotated[
+        list[str] | None, Option(help="Every place that is worth more than the next, as in 1,4,17.")
+    ] = None,
+    seasons: options.Seasons = None,
+    seed: options.Seed = None,
+    metrics: options.Metrics = None,
+    workers: options.Workers = None,
+    engine: options.Engine = "numba",
+    as_json: options.Json = False,
+) -> None:
+    """Set formats against the first, on the same teams and luck, in seconds. Repeat an option for several values."""
+    from leaguesweep import study
+    from leaguesweep.cli.comparisons import print_comparison
+
+    with progress_bar() as progress:
+        comparison = study.compare(
+            formats,
+            league=league,
+            model=model,
+            teams=teams,
+            alpha=alpha,
+            sigma=sigma,
+            win_points=win_points,
+            rho=rho,
+            intercept=intercept,
+            home_advantage=home_advantage,
+            drift_rounds=drift_rounds,
+            pool=pool,
+            shared=shared,
+            clubs=clubs,
+            top_places=top_places,
+            bottom_places=bottom_places,
+            prize_places=places_in(prize_places),
+            seasons=seasons,
+            seed=seed,
+            metrics=metrics,
+            workers=workers,
+            engine=engine,
+            progress=progress,
+        )
+    print_comparison(comparison, as_json)

@@ -1,0 +1,142 @@
+"""The few things that we ask of Ray, and a process of their own to do them in.
+
+Ray takes over signals, hooks and settings of the process that starts it, and allows one session there. So unless
+the caller has a session already, `python -m leaguesweep.cluster.driver` holds it, and answers calls on its pipes.
+It ends when they close, however its caller ended.
+"""
+
+import logging
+import os
+import pickle
+import secrets
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
+from typing import Any
+
+from leaguesweep.cluster.worker import work
+from leaguesweep.engine.errors import RunError
+
+RETRIES = 10
+OBJECT_STORE_BYTES = 400_000_000
+SOCKET_FOLDER_LENGTH = 20  # a socket's path has 107 bytes, and Ray needs most of them
+
+
+class Driver:
+    """For a session that has begun. Attempts at a task are known by their numbers."""
+
+    def __init__(self) -> None:
+        import ray
+
+        self.ray, self.numbers = ray, count()
+        self.remote = ray.remote(num_cpus=1, max_retries=RETRIES)(work)
+        self.running: dict[int, Any] = {}
+
+    def cpus(self) -> int:
+        return int(self.ray.cluster_resources().get("CPU", 0))
+
+    def submit(self, code: str, order: bytes) -> int:
+        number = next(self.numbers)
+        self.running[number] = self.remote.remote(code, order)
+        return number
+
+    def finished(self) -> dict[int, bytes]:
+        """The results of all that are done, after waiting up to a second for the first."""
+        numbers = {attempt: number for number, attempt in self.running.items()}
+        self.ray.wait(list(numbers), timeout=1, fetch_local=False)
+        done, _ = self.ray.wait(list(numbers), num_returns=len(numbers), timeout=0)
+        return {numbers[attempt]: self.result_of(self.running.pop(numbers[attempt])) for attempt in done}
+
+    def result_of(self, attempt: Any) -> bytes:
+        try:
+            result: bytes = self.ray.get(attempt)
+        except self.ray.exceptions.RayError as error:
+            if isinstance(cause := getattr(error, "cause", error), RunError):
+                raise RunError(str(cause)) from None
+            raise RunError(
+                f"a task failed: {str(error).strip()}\nFinished work is kept: the same command resumes"
+            ) from None
+        return result
+
+    def cancel(self, number: int) -> None:
+        if attempt := self.running.pop(number, None):
+            self.ray.cancel(attempt)
+
+    def cancel_all(self) -> None:
+        for number in list(self.running) if self.ray.is_initialized() else ():
+            self.cancel(number)
+
+
+def socket_folder() -> str:
+    """The usual temporary folder, unless its path is too long for a socket's. Windows has no such sockets."""
+    usual = tempfile.gettempdir()
+    return "/tmp" if len(usual) > SOCKET_FOLDER_LENGTH and os.name == "posix" and os.access("/tmp", os.W_OK) else usual
+
+
+@contextmanager
+def embedded(workers: int | None) -> Iterator[None]:
+    """It listens on loopback only, contacts nothing, and leaves neither processes nor files."""
+    scratch = tempfile.mkdtemp(prefix="ls", dir=socket_folder())
+    # Given a token, Ray writes none to the home folder.
+    os.environ |= {"RAY_TMPDIR": scratch, "RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32)}
+    import ray
+    from ray._private.node import Node
+
+    # Even when switched off, the dashboard starts, and asks metadata addresses which cloud it is on.
+    Node.start_api_server = lambda *arguments, **options: None  # type: ignore[method-assign]
+    try:
+        ray.init(
+            address="local",
+            num_cpus=workers,
+            num_gpus=0,
+            include_dashboard=False,
+            object_store_memory=OBJECT_STORE_BYTES,
+            logging_level=logging.ERROR,
+            log_to_driver=False,
+        )
+        yield
+    finally:
+        ray.shutdown(wait_for_processes=True)
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+@contextmanager
+def joined(address: str) -> Iterator[None]:
+    import ray
+
+    try:
+        ray.init(address=address, logging_level=logging.ERROR, log_to_driver=False)
+        yield
+    finally:
+        ray.shutdown()
+
+
+def serve() -> None:
+    """The first message is the address and the workers. Each later one is a method of `Driver` and its arguments."""
+    calls, replies = sys.stdin.buffer, os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # or what Ray prints would pass for a reply
+
+    def reply(value: object) -> None:
+        pickle.dump(value, replies)
+        replies.flush()
+
+    address, workers = pickle.load(calls)
+    try:
+        with joined(address) if address else embedded(workers), suppress(EOFError, BrokenPipeError):
+            driver = Driver()
+            while True:
+                method, arguments = pickle.load(calls)
+                reply(getattr(driver, method)(*arguments))
+    except Exception as error:
+        where = f"the Ray cluster at {address}" if address else "Ray on this machine"
+        with suppress(BrokenPipeError):
+            reply(error if isinstance(error, RunError) else RunError(f"cannot use {where}: {error}"))
+    with suppress(BrokenPipeError):
+        replies.close()
+
+
+if __name__ == "__main__":
+    serve()

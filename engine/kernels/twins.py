@@ -1,0 +1,167 @@
+"""What each compiled kernel does, in plain NumPy. `--engine numpy` runs on these."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special, stats
+
+from leaguesweep.engine.arrays import ONE_WIN, Floats, Ints, Key, Longs, Sides, Words, by_season
+from leaguesweep.engine.kernels.stream import (
+    MAX_GOALS,
+    MAX_LOG_RATE,
+    PHILOX_KEY_STEPS,
+    PHILOX_MULTIPLIERS,
+    PHILOX_ROUNDS,
+)
+
+Doubles = NDArray[np.float64]
+LOW = 0xFFFFFFFF
+
+
+def philox(counter: NDArray[np.uint64], seed: int) -> Words:
+    a, b, c, d = counter
+    key_a, key_c = seed & LOW, seed >> 32
+    for _ in range(PHILOX_ROUNDS):
+        first, second = a * PHILOX_MULTIPLIERS[0], c * PHILOX_MULTIPLIERS[1]
+        a, b, c, d = (second >> 32) ^ b ^ key_a, second & LOW, (first >> 32) ^ d ^ key_c, first & LOW
+        key_a, key_c = (key_a + PHILOX_KEY_STEPS[0]) & LOW, (key_c + PHILOX_KEY_STEPS[1]) & LOW
+    return np.array([a, b, c, d], np.uint32)
+
+
+def open_streams(seed: int, first: int, purpose: int, teams: int, seasons: int) -> Words:
+    """The generator states [word, team, season] of the seasons from `first` on."""
+    counter = np.broadcast_arrays(first + np.arange(seasons), np.arange(teams)[:, None], purpose, 0)
+    return philox(np.array(counter, np.uint64), seed)
+
+
+def xoshiro(states: Words) -> Words:
+    """The next word of every stream."""
+    a, b, c, d = states
+    word: Words = (((a + d) << 7) | ((a + d) >> 25)) + a
+    states[:] = a ^ d ^ b, b ^ c ^ a, c ^ a ^ (b << 9), ((d ^ b) << 11) | ((d ^ b) >> 21)
+    return word
+
+
+def walk(states: Words, mix: Floats, walks: Floats, uniforms: Floats, area: Floats) -> None:
+    """Make a draw for each row of `uniforms[date, team, season]`, and extend `walks[date, kind, team, season]`.
+
+    With standard normals x and y, attack steps by x and defence by mix[0] x + mix[1] y.
+    `area` adds up attack + defence after each step.
+    """
+    for date in range(len(uniforms)):
+        first, second = xoshiro(states), xoshiro(states)
+        uniforms[date] = ((second >> 9) + 0.5) / 2**23
+        radius = np.sqrt(-2 * np.log(((first >> 9) + 0.5) / 2**23)) * np.where(first & 1, -1, 1)
+        angle = np.pi * (((((first & 0x1FE) << 8) | (second & 0x1FF)) + 0.5) / 2**17 - 0.5)
+        x, y = radius * np.cos(angle), radius * np.sin(angle)
+        walks[date + 1] = walks[date] + [x, mix[0] * x + mix[1] * y]
+        area += walks[date + 1].sum(axis=0)
+
+
+def interpolate(table: Floats, values: Floats, scale: float) -> Floats:
+    """Read a table that has 0 in its middle, and `scale` entries to a unit."""
+    return np.interp(values, (np.arange(len(table)) - len(table) // 2) / scale, table).astype(np.float32)
+
+
+def at(side: Sides, seasons: int) -> tuple[Sides, NDArray[np.intp]]:
+    """An index that turns [team, season] into [match, season]."""
+    return by_season(side), np.arange(seasons)
+
+
+def ratings(start: Floats, step: Floats, walks: Floats, dates: Ints, side: Sides) -> list[Floats]:
+    """One side's attack and defence [match, season] on the day."""
+    who = at(side, step.shape[1])
+    return [start[kind][who] + step[who] * walks[:, kind][dates[:, None], *who] for kind in (0, 1)]
+
+
+def poisson_quantile(log_rate: Doubles, uniform: Floats) -> Doubles:
+    rate = np.exp(np.minimum(log_rate, MAX_LOG_RATE)) * (1 + np.maximum(log_rate - MAX_LOG_RATE, 0))
+    goals: Doubles = np.zeros_like(rate)
+    left, chance = uniform - np.exp(-rate), np.exp(-rate)
+    for count in range(1, 13):
+        goals += left > 0
+        chance *= rate / count
+        left -= chance
+    many, vast = (goals == 12) & (rate < 1e6), rate >= 1e6
+    goals[many] = stats.poisson.ppf(uniform[many], rate[many])
+    z = special.ndtri(uniform[vast].astype(np.float64))
+    goals[vast] = np.floor(rate[vast] + np.sqrt(rate[vast]) * z + (2 + z**2) / 6)
+    return goals
+
+
+def play_poisson(
+    start: Floats,
+    step: Floats,
+    walks: Floats,
+    uniforms: Floats,
+    intercept: float,
+    home_advantage: float,
+    dates: Ints,
+    home: Sides,
+    away: Sides,
+) -> Ints:
+    """Goals [side, match, season]. A rating is start + step * walk; each side uses its own uniform."""
+    host, guest = (ratings(start, step, walks, dates, side) for side in (home, away))
+    log_rates = np.array([host[0] - guest[1] + (intercept + home_advantage), guest[0] - host[1] + intercept])
+    luck = np.array([uniforms[dates[:, None], *at(side, step.shape[1])] for side in (home, away)])
+    goals = poisson_quantile(log_rates.astype(np.float64), luck)
+    beaten_at_the_limit = (goals >= MAX_GOALS) & (goals < goals[::-1])
+    stored: Ints = (np.minimum(goals, MAX_GOALS) - beaten_at_the_limit).astype(np.int32)
+    return stored
+
+
+def play_ordinal(
+    start: Floats,
+    step: Floats,
+    walks: Floats,
+    uniforms: Floats,
+    intercept: float,
+    home_advantage: float,
+    dates: Ints,
+    home: Sides,
+    away: Sides,
+) -> Ints:
+    """Results [side, match, season] as 1-0, 0-0 or 0-1. The one rating is stored as attack."""
+    host, guest = (ratings(start, step, walks, dates, side)[0] for side in (home, away))
+    luck = uniforms[dates[:, None], *at(home, step.shape[1])]
+    lead = host - guest + home_advantage + special.logit(luck.astype(np.float64))
+    return np.array([lead > intercept, lead < -intercept], np.int32)
+
+
+def cross_table(home: Sides, away: Sides, goals: Ints, teams: int) -> Ints:
+    """[i, j, season]: i's record against j, as wins * ONE_WIN + draws."""
+    table, seasons = np.zeros((teams, teams, goals.shape[2]), np.int32), np.arange(goals.shape[2])
+    records = np.where(goals > goals[::-1], ONE_WIN, goals == goals[::-1]).astype(np.int32)
+    np.add.at(table, (by_season(home), by_season(away), seasons), records[0])
+    np.add.at(table, (by_season(away), by_season(home), seasons), records[1])
+    return table
+
+
+def points_among(table: Ints, level: Ints, win: int, draw: int) -> Ints:
+    """Each team's points, by a cross table, against the teams on its own level."""
+    wins, draws = np.divmod((table * (level[:, None] == level)).sum(axis=1, dtype=np.int32), ONE_WIN)
+    points: Ints = wins * win + draws * draw
+    return points
+
+
+def tally_goals(home: Sides, away: Sides, goals: Ints, level: Ints, at_home: bool, net: bool) -> Longs:
+    """Goals against teams on the same level: away ones only unless `at_home`, less those conceded if `net`."""
+    host, guest = at(home, level.shape[1]), at(away, level.shape[1])
+    counted = ((goals - net * goals[::-1]) * (level[host] == level[guest])).astype(np.int64)
+    totals = np.zeros(level.shape, np.int64)
+    np.add.at(totals, host, counted[0] * at_home)
+    np.add.at(totals, guest, counted[1])
+    return totals
+
+
+def refine(level: Ints, key: Key) -> Ints:
+    """A team's level is how many teams are ahead of it. Part the teams on one level by a key, highest first."""
+    ahead = (level[:, None] < level) | ((level[:, None] == level) & (key[:, None] > key))
+    finer: Ints = ahead.sum(axis=0, dtype=np.int32)
+    return finer
+
+
+def discordant_pairs(one: Ints | Floats, other: Ints | Floats) -> Ints:
+    """For each season, how many pairs of teams the two put in opposite orders."""
+    i, j = np.tril_indices(len(one), -1)
+    pairs: Ints = ((one[i] > one[j]) != (other[i] > other[j])).sum(axis=0, dtype=np.int32)
+    return pairs

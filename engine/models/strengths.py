@@ -1,0 +1,132 @@
+"""Where the teams' ratings at the start of a season come from."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from leaguesweep.engine.arrays import Floats, Ints, all_level, order_of, rows_of
+from leaguesweep.engine.kernels.stream import Purpose
+from leaguesweep.engine.luck import Luck
+
+SINGULAR_MARGIN = 1e-7  # centred ratings have a singular covariance
+
+
+class Strengths(ABC):
+    """A frozen dataclass."""
+
+    @property
+    @abstractmethod
+    def keys(self) -> dict[str, Any]:
+        """What it adds to a cell's id and columns."""
+
+    @abstractmethod
+    def ratings(self, luck: Luck) -> Floats:
+        """[kind, team, season]"""
+
+    @property
+    def id_spellings(self) -> dict[str, str]:
+        """For keys whose value alone does not settle the numbers: what stands for them in a cell's id."""
+        return {}
+
+    @property
+    def pool_size(self) -> int | None:
+        """How many clubs draw luck, if that is more than the league's teams."""
+        return None
+
+    @property
+    def shared_clubs(self) -> int | None:
+        """How many of the strongest play at every league size, if not all."""
+        return None
+
+    def admit(self, luck: Luck, teams: int) -> None:  # noqa: B027
+        """Choose the league's teams from the clubs that drew luck."""
+
+    def identities(self, luck: Luck) -> Ints | None:
+        """Which named club is each team [team, season], if they have names."""
+        return None
+
+
+@dataclass(frozen=True)
+class Drawn(Strengths):
+    """New teams every season, with normal ratings."""
+
+    sigma: float = 0.3
+
+    @property
+    def keys(self) -> dict[str, Any]:
+        return {"sigma": self.sigma}
+
+    def ratings(self, luck: Luck) -> Floats:
+        return luck.ratings * np.float32(self.sigma)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pool(Drawn):
+    """The league is the strongest of `size` drawn clubs, so leagues of different sizes share the top `shared`."""
+
+    size: int
+    shared: int | None = None
+
+    @property
+    def keys(self) -> dict[str, Any]:
+        return {"sigma": self.sigma, "pool": self.size, "shared": self.shared}
+
+    @property
+    def pool_size(self) -> int:
+        return self.size
+
+    @property
+    def shared_clubs(self) -> int | None:
+        return self.shared
+
+    def admit(self, luck: Luck, teams: int) -> None:
+        """The strongest, seated by lot."""
+        left_out = luck.rank(luck.ratings.sum(axis=0)) >= teams
+        luck.keep_only(order_of(luck.by_lot(left_out.astype(np.int32), Purpose.SEATS))[:teams])
+
+
+@dataclass(frozen=True)
+class NamedClubs(Strengths):
+    """A season's ratings [kind, club] are `means` plus `factor` times standard normals. `sigma` only describes them."""
+
+    name: str
+    digest: str
+    sigma: float
+    means: NDArray[np.float64] = field(compare=False, repr=False)
+    factor: NDArray[np.float64] = field(compare=False, repr=False)
+
+    @classmethod
+    def of(
+        cls, name: str, clubs: tuple[str, ...], ratings: NDArray[np.float64], covariance: NDArray[np.float64]
+    ) -> "NamedClubs":
+        """From ratings [kind, club] of one kind or two, and their covariance in that order."""
+        sigma = round(float(ratings.var(axis=1).mean()) ** 0.5, 3)
+        means = np.pad(ratings, [(0, 2 - len(ratings)), (0, 0)])
+        covariance = np.pad(covariance, (0, means.size - len(covariance)))
+        digest = hashlib.sha256(repr(clubs).encode() + means.tobytes() + covariance.tobytes()).hexdigest()
+        # Unlike eigenvectors, a Cholesky factor is unique, and so the same on every machine.
+        varies = np.diag(covariance) > 0
+        factor = np.linalg.cholesky(covariance + np.diag(np.where(varies, SINGULAR_MARGIN, 1))) * varies[:, None]
+        return cls(name, digest, sigma, means, factor)
+
+    @property
+    def keys(self) -> dict[str, Any]:
+        return {"sigma": self.sigma, "clubs": self.name}
+
+    @property
+    def id_spellings(self) -> dict[str, str]:
+        return {"clubs": f"Clubs(name={self.name!r}, digest={self.digest!r})"}
+
+    def identities(self, luck: Luck) -> Ints:
+        """They are shuffled over the schedule each season."""
+        return luck.by_lot(all_level(*luck.shape), Purpose.SEATS)
+
+    def ratings(self, luck: Luck) -> Floats:
+        normals, _ = luck.draw(Purpose.RATINGS)
+        noise = (self.factor @ normals.reshape(self.means.size, -1)).reshape(normals.shape)
+        drawn = (self.means[..., None] + noise).astype(np.float32)
+        return drawn.reshape(2, -1).take(rows_of(drawn, self.identities(luck)), axis=1)

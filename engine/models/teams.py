@@ -1,0 +1,64 @@
+"""The teams of a block of seasons: their hidden ratings, and how far each drifts."""
+
+import math
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from leaguesweep.engine.arrays import Floats, Ints, Sides, order_of
+from leaguesweep.engine.luck import Luck
+from leaguesweep.engine.models.world import World
+
+NORMAL_REACH = 6  # no drawn normal passes 5.8
+TABLE_STEPS_A_UNIT = 512
+
+
+@lru_cache(maxsize=1024)
+def drift_table(alpha: float) -> Floats:
+    """1 / Gamma(alpha) at evenly spaced normal quantiles.
+
+    Inversion, unlike rejection, keeps the same teams the most volatile at every alpha.
+    """
+    from scipy import special  # slow to import, and only playing needs it
+
+    z = np.arange(-NORMAL_REACH * TABLE_STEPS_A_UNIT, NORMAL_REACH * TABLE_STEPS_A_UNIT + 1) / TABLE_STEPS_A_UNIT
+    return (1 / special.gammainccinv(alpha, special.ndtr(z))).astype(np.float32)
+
+
+def season_drift(alpha: float, luck: Luck) -> Floats:
+    if math.isinf(alpha):
+        return np.zeros(luck.volatility.shape, np.float32)
+    return luck.kernels.interpolate(drift_table(alpha), luck.volatility, float(TABLE_STEPS_A_UNIT))
+
+
+class Teams:
+    """The teams at the start of the season, which every format shares."""
+
+    def __init__(self, world: World, luck: Luck) -> None:
+        self.world, self.luck = world, luck
+        self.start: Floats = world.strengths.ratings(luck)
+        self.strength: Floats = self.start[0] + self.start[1]
+        self.drift = season_drift(world.alpha, luck)
+        self.reversals: dict[float, Ints] = {}
+
+    @cached_property
+    def identities(self) -> Ints | None:
+        return self.world.strengths.identities(self.luck)
+
+    @cached_property
+    def shared_clubs(self) -> Sides:
+        """Strongest first, by the luck that all league sizes share."""
+        places = self.luck.rank(self.luck.ratings[0] + self.luck.ratings[1])
+        return order_of(places)[: self.world.strengths.shared_clubs]
+
+    def reversed_pairs(self, rounds: int) -> Ints:
+        """How many pairs of teams have changed order by the season's end.
+
+        The sum of a season's steps is one normal step, so the first, scaled up, stands for it in every format.
+        """
+        reach = math.sqrt(rounds / (self.world.drift_rounds or rounds))
+        if reach not in self.reversals:
+            step = self.luck.walks[1]
+            end = self.strength + (self.drift * np.float32(reach)) * (step[0] + step[1])
+            self.reversals[reach] = self.luck.kernels.discordant_pairs(self.strength, end)
+        return self.reversals[reach]

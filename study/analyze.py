@@ -1,0 +1,28 @@
+"""Rebuild a folder's tables and report."""
+
+from __future__ import annotations
+
+from leaguesweep.analysis.database import storage_errors
+from leaguesweep.analysis.rebuild import checked_inventory
+from leaguesweep.study.arguments import FolderLike
+from leaguesweep.study.results import Results, analyzed, locate
+from leaguesweep.sweeps.store.folder import Store
+
+
+def analyze(folder: FolderLike = None) -> Results:
+    """Check every part, and rebuild results.duckdb and report.html. It works during a run, too.
+
+    Args:
+        folder: A results folder, an s3:// address or `Results`. By default the only folder in results/.
+
+    Returns:
+        The folder's tables and charts.
+
+    Raises:
+        InputError: The folder holds no results.
+        RunError: It cannot be written.
+    """
+    location = locate(folder)
+    with storage_errors(location):
+        store = Store.open(location)
+        return analyzed(store, checked_inventory(store))

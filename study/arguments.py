@@ -1,0 +1,85 @@
+"""Turn what a notebook has at hand into what a sweep file would hold."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+from leaguesweep.engine.errors import InputError
+from leaguesweep.engine.formats.format import Format
+from leaguesweep.sweeps.cells import Sweep
+from leaguesweep.sweeps.loading import format_names, load_sweep
+from leaguesweep.sweeps.spec.format_tables import FormatTable
+from leaguesweep.sweeps.spec.named_formats import find_format
+from leaguesweep.sweeps.spec.schema import checked
+
+if TYPE_CHECKING:
+    from leaguesweep.study.calibrate import Calibration
+    from leaguesweep.study.explain import Explanation
+    from leaguesweep.study.fit import Ratings
+    from leaguesweep.study.results import Results
+
+Keys: TypeAlias = Mapping[str, Any]
+Numbers: TypeAlias = float | Iterable[float]
+Wholes: TypeAlias = int | Iterable[int]
+Names: TypeAlias = str | Iterable[str]
+Source: TypeAlias = str | Path
+Sources: TypeAlias = Source | Iterable[Source]
+FormatLike: TypeAlias = "str | Path | Keys | Explanation"
+ClubsLike: TypeAlias = "str | Path | Keys | Ratings"
+SweepLike: TypeAlias = "str | Path | Keys | Calibration"
+FolderLike: TypeAlias = "str | Path | Results | None"
+
+DIGITS = 12  # so that np.arange(0.1, 0.4, 0.1) ends in the very cell that 0.3 gives
+
+
+def plain(value: Any) -> Any:
+    """As dicts, lists, text and numbers. Our own objects say in `_as_argument` what they stand for."""
+    if hasattr(value, "_as_argument"):
+        return plain(value._as_argument())
+    if isinstance(value, np.floating):
+        return float(f"{float(str(value)):.{DIGITS}g}")
+    if isinstance(value, np.generic):
+        return value.item()
+    if isinstance(value, np.ndarray) and not value.ndim:
+        return plain(value[()])
+    if isinstance(value, os.PathLike):
+        return str(Path(value).expanduser().absolute())
+    if isinstance(value, Mapping):
+        return {plain(key): plain(entry) for key, entry in value.items()}
+    if isinstance(value, Iterable) and not isinstance(value, str | bytes):
+        return [plain(entry) for entry in value]
+    return value
+
+
+def from_here(value: Any) -> Any:
+    """Formats or clubs, as `plain` gives them, with files found from the working folder and not the sweep's."""
+    value = plain(value)
+    if isinstance(value, list):
+        return list(map(from_here, value))
+    return plain(Path(value.strip())) if isinstance(value, str) and value.strip().lower().endswith(".toml") else value
+
+
+def listed(value: Any) -> list[Any]:
+    found = plain(value)
+    return found if isinstance(found, list) else [found]
+
+
+def one_format(given: FormatLike) -> tuple[Format, FormatTable | None]:
+    """The format, with the table that defines it unless the notation does."""
+    tables: dict[str, Any] = {}
+    names = format_names(plain(given), tables)
+    if len(names) != 1 or not isinstance(names[0], str):
+        raise InputError(f"format: needs one name, file or table, not {given!r}")
+    checked_tables = {name: checked(FormatTable, table, "format") for name, table in tables.items()}
+    return find_format(names[0], checked_tables, Path())
+
+
+def sweep_from(
+    sweep: "SweepLike | None", within: Keys | None = None, without: Iterable[str] = (), **keys: Any
+) -> Sweep:
+    """`load_sweep`, for any arguments that `plain` takes."""
+    given = sweep if isinstance(sweep, str | Path) else plain(sweep)
+    return load_sweep(given, plain(within), without, **plain(keys))

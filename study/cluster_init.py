@@ -1,0 +1,23 @@
+"""Prepare a folder for `ray up`."""
+
+from pathlib import Path
+
+from leaguesweep.cluster.starter import write_cluster_files
+
+
+def cluster_init(folder: str | Path = ".") -> list[Path]:
+    """Write cluster.yaml, aws.yaml and sweep.py, and a copy of this installation for the nodes.
+
+    The copy of the code is renewed. The files that users edit are never replaced.
+
+    Args:
+        folder: Where to write them. `ray up` sends all of it to every node.
+
+    Returns:
+        What was written.
+
+    Raises:
+        InputError: The folder is the home folder, or holds it.
+        RunError: It cannot be written.
+    """
+    return write_cluster_files(Path(folder))

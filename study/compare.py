@@ -1,0 +1,187 @@
+"""Compare a few formats in one process, without Ray and without files."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import duckdb
+import polars as pl
+import pyarrow as pa
+
+from leaguesweep.analysis.database import connect
+from leaguesweep.analysis.queries import SETTING_KEYS, script
+from leaguesweep.analysis.report.blocks import Report
+from leaguesweep.analysis.report.findings import Findings
+from leaguesweep.analysis.report.sweep_report import sweep_report
+from leaguesweep.analysis.tables import build_cells, build_club_chances, build_software, build_summaries
+from leaguesweep.analysis.wording import cell_notes, compares_scoring
+from leaguesweep.engine.kernels import Engine
+from leaguesweep.engine.kernels.stream import STREAM_VERSION
+from leaguesweep.study.arguments import ClubsLike, FormatLike, Names, Numbers, SweepLike, Wholes, from_here, sweep_from
+from leaguesweep.study.display import Charted, Displayed
+from leaguesweep.study.execution import check_options
+from leaguesweep.sweeps.cells import Sweep
+from leaguesweep.sweeps.executors import Progress, Threads, as_they_are, play
+from leaguesweep.sweeps.store.inventory import Inventory
+from leaguesweep.sweeps.store.manifest import Manifest
+from leaguesweep.sweeps.tasks import whole_work
+
+# What a league's sweep file may say about how it is run, which is not about the league.
+NOT_THE_LEAGUE = ("precision", "precision_of", "search", "keep_seasons", "baseline", "round_robins")
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def cell_tables(sweep: Sweep, rows: list[pa.Table]) -> Iterator[duckdb.DuckDBPyConnection]:
+    with connect(threads=2) as database:
+        build_cells(database, sweep, rows, {})
+        if sweep.file.clubs:
+            build_club_chances(database, sweep, rows)
+        yield database
+
+
+@dataclass(frozen=True, repr=False)
+class Comparison(Displayed, Charted):
+    """Formats played on the same teams and luck.
+
+    Attributes:
+        cells: Each format in each setting, with each metric and its `_se`.
+        differences: Every pair of formats in a setting, on each metric, with its 95% interval.
+        gaps: Each cell less the status quo among its `peers`, the cells that play the same clubs.
+        club_chances: For named clubs, each one's chance of the title, a top place and relegation.
+        compares_scoring: Whether it sets point systems or goal-based tie-breaks against others.
+    """
+
+    cells: pl.DataFrame
+    differences: pl.DataFrame
+    gaps: pl.DataFrame
+    club_chances: pl.DataFrame
+    compares_scoring: bool
+    _manifest: Manifest
+    _rows: list[pa.Table]
+
+    @property
+    def table(self) -> pl.DataFrame:
+        """The cells in the order named, each with its paired `METRIC_difference` from the status quo, `versus`."""
+        order = self.gaps.select("cell", "peers", "versus").unique(maintain_order=True)
+        table = self.cells.join(order, on="cell", maintain_order="right")
+        for name in self._manifest.sweep.recording.metrics:
+            columns = {f"{name}_difference": "difference", f"{name}_difference_se": "se"}
+            gaps = self.gaps.filter(metric=name).select("cell", **columns)
+            table = table.join(gaps, on="cell", how="left", maintain_order="left")
+        return table
+
+    def _tables(self) -> dict[str, pl.DataFrame]:
+        table, names = self.table, self._manifest.sweep.recording.metrics
+        gaps = {f"{name}{end}": f"{name}_difference{end}" for name in names for end in ("", "_se")}
+        from_status_quo = table.filter(pl.col("kendall_tau_difference").is_not_null())
+        return {
+            "Means": table.select(*SETTING_KEYS, "format", "rounds", "matches", "seasons", *gaps),
+            "Paired differences": from_status_quo.select(*SETTING_KEYS, "format", "versus", **gaps),
+            "Each club's chances": self.club_chances,
+        }
+
+    def _notes(self) -> list[str]:
+        return cell_notes(self.cells, self.compares_scoring)
+
+    def _report(self) -> Report:
+        with cell_tables(self._manifest.sweep, self._rows) as database:
+            build_summaries(database, self._manifest.sweep, self._manifest.engine, {})
+            build_software(database, Inventory())
+            return sweep_report(Findings(database, self._manifest))
+
+
+def compare(
+    formats: FormatLike | Iterable[FormatLike],
+    *,
+    league: SweepLike | None = None,
+    model: Names | None = None,
+    teams: Wholes | None = None,
+    alpha: Numbers | None = None,
+    sigma: Numbers | None = None,
+    win_points: Numbers | None = None,
+    rho: Numbers | None = None,
+    intercept: Numbers | None = None,
+    home_advantage: Numbers | None = None,
+    drift_rounds: Wholes | None = None,
+    pool: Wholes | None = None,
+    shared: Wholes | None = None,
+    clubs: ClubsLike | None = None,
+    top_places: int | None = None,
+    bottom_places: int | None = None,
+    prize_places: Wholes | None = None,
+    seasons: int | None = None,
+    seed: int | None = None,
+    metrics: Names | None = None,
+    workers: int | None = None,
+    engine: Engine = "numba",
+    progress: Progress | None = None,
+) -> Comparison:
+    """Play formats on the same teams and luck, and set each against the first, which is the status quo.
+
+    It runs on threads and writes no files. The keywords from `model` to `shared` take one value or several, and
+    every combination is played.
+
+    Args:
+        formats: Each in the notation, or a preset, a format file, a format table, tables by name, or an `Explanation`.
+        league: A `Calibration` or its sweep file, whose settings are played. The other keywords replace its keys.
+        model: "correlated-poisson" (the default), "poisson" or "ordinal".
+        teams: By default the sizes that the formats fix, or else 12.
+        alpha: The steadiness of form: 20 by default, and inf for no drift.
+        sigma: The spread of the ratings: 0.3 by default.
+        win_points: Points for a win: 3 by default.
+        rho: The correlation of attack and defence. By default the model's.
+        intercept: The log of the away goals, or the ordinal model's margin for a draw. By default the model's.
+        home_advantage: By default the model's.
+        drift_rounds: The rounds in which a team drifts a season's worth, so that longer seasons drift further.
+        pool: Draw this many clubs, and let each league take the strongest.
+        shared: How many of the pool's strongest are scored apart. By default those of the smallest league.
+        clubs: Named clubs instead of drawn teams: `Ratings`, a clubs file, or a dict of what one would hold.
+        top_places: How many places lead to Europe. By default a format's own, or 3.
+        bottom_places: How many go down. By default a format's own, or 2.
+        prize_places: Every place that is worth more than the next.
+        seasons: For each cell: 100,000 by default.
+        seed: Of the random stream.
+        metrics: Those beyond the paper's three, or "all".
+        workers: How many threads to use, up to three.
+        engine: The compiled kernels, or their plain NumPy twins.
+        progress: Called with the work done and the work in all.
+
+    Returns:
+        The means and the paired differences, each with its Monte Carlo error.
+
+    Raises:
+        InputError: An argument cannot be used. The message names it.
+    """
+    check_options(workers, engine)
+    grid = {
+        "format": from_here(formats),
+        "model": model,
+        "teams": teams,
+        "alpha": alpha,
+        "sigma": sigma,
+        "win_points": win_points,
+        "rho": rho,
+        "intercept": intercept,
+        "home_advantage": home_advantage,
+        "drift_rounds": drift_rounds,
+        "pool": pool,
+        "shared": shared,
+        "clubs": from_here(clubs),
+    }
+    prizes = {"top_places": top_places, "bottom_places": bottom_places, "prize_places": prize_places}
+    sweep = sweep_from(league, {"grid": grid}, NOT_THE_LEAGUE, seasons=seasons, seed=seed, metrics=metrics, **prizes)
+    for note in sweep.notes:
+        log.info(note)
+
+    manifest = Manifest(sweep, engine, STREAM_VERSION, software={})
+    rows = list(play(whole_work(sweep), manifest.job, lambda seconds: Threads(workers), as_they_are, progress))
+    with cell_tables(sweep, rows) as database:
+        database.execute(script("gaps", sweep.recording.metrics))
+        cells, differences, gaps = (database.table(name).pl() for name in ("cells", "differences", "gaps"))
+        chances = database.table("club_chances").pl() if sweep.file.clubs else pl.DataFrame()
+    return Comparison(cells, differences, gaps, chances, compares_scoring(sweep), manifest, rows)

@@ -1,0 +1,27 @@
+"""Query a results folder."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from leaguesweep.study.arguments import FolderLike
+from leaguesweep.study.open_results import open_results
+
+
+def sql(folder: FolderLike, query: str, parameters: Sequence[object] = ()) -> pl.DataFrame:
+    """Run a read-only DuckDB query on a folder's tables.
+
+    Args:
+        folder: A results folder, an s3:// address or `Results`. None takes the only folder in results/.
+        query: The SQL, such as "FROM cells WHERE teams = ?".
+        parameters: Values for its question marks.
+
+    Returns:
+        The rows.
+
+    Raises:
+        InputError: The folder holds no results, or the query is wrong.
+    """
+    return open_results(folder).sql(query, parameters)

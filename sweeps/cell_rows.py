@@ -1,0 +1,104 @@
+"""Run a task, and lay its results out as one Arrow table: a row for each cell."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import accumulate
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from leaguesweep.engine.formats.points import POINT
+from leaguesweep.engine.kernels import kernels_of
+from leaguesweep.engine.metrics import METRICS, Seasons, persistence
+from leaguesweep.engine.models.world import WORLD_KEYS
+from leaguesweep.engine.seasons import play_seasons
+from leaguesweep.sweeps.cells import League
+from leaguesweep.sweeps.tasks import Task
+
+# Season s counts in batch s % BATCHES. So batches are equal in size, line up across cells however the work
+# was cut, and are independent replicates of the whole sweep, from which any error can be had afterwards.
+BATCHES = 128
+
+KEY_TYPES = {
+    **dict.fromkeys(WORLD_KEYS, pa.float64()),
+    **dict.fromkeys(["model", "clubs"], pa.string()),
+    **dict.fromkeys(["teams", "drift_rounds", "pool", "shared"], pa.int32()),
+}
+
+
+def cell_columns(leagues: Sequence[League]) -> dict[str, pa.Array]:
+    """The id and the grid keys of every cell."""
+    owner = np.repeat(np.arange(len(leagues)), [len(league.contests) for league in leagues])
+    contests = [contest for league in leagues for contest in league.contests]
+    return {
+        "cell_id": pa.array([cell for league in leagues for cell in league.cell_ids], pa.int64()),
+        **{
+            key: pa.array([league.world.keys[key] for league in leagues], KEY_TYPES[key]).take(owner)
+            for key in WORLD_KEYS
+        },
+        "win_points": pa.array([contest.points.win / POINT for contest in contests], pa.float64()),
+        "format": pa.array([contest.format.name for contest in contests], pa.string()),
+    }
+
+
+@lru_cache(maxsize=1)
+def batches_of(span: range) -> NDArray[np.int64]:
+    return np.arange(span.start, span.stop) % BATCHES
+
+
+def batch_sizes(span: range) -> NDArray[np.int64]:
+    batch = np.arange(BATCHES)
+    return (span.stop - 1 - batch) // BATCHES - (span.start - 1 - batch) // BATCHES
+
+
+def as_lists(values: NDArray[np.integer]) -> pa.Array:
+    """[row, ...] as nested lists."""
+    array = pa.array(values.ravel())
+    for length in reversed(values.shape[1:]):
+        array = pa.ListArray.from_arrays(np.arange(0, len(array) + 1, length, dtype=np.int32), array)
+    return array
+
+
+def run_task(task: Task) -> pa.Table:
+    recording, teams = task.job.recording, task.leagues[0].world.teams
+    measures = {"persistence": persistence, **{name: METRICS[name].count for name in recording.metrics}}
+    first_rows = list(accumulate((len(league.contests) for league in task.leagues), initial=0))
+    rows = first_rows[-1]
+    # The sums stay far below 2**53, so floats hold them exactly.
+    sums, units = np.zeros((rows, len(measures), BATCHES)), np.zeros((rows, len(measures)), np.int64)
+    ranks = np.empty((2, rows, len(task.span) if recording.keep_seasons else 0, teams), np.uint8)
+
+    club_places: dict[int, NDArray[np.int64]] = {}  # how often club c finished in place p, at c * teams + p
+
+    def record(league: int, contest: int, block: range, seasons: Seasons) -> None:
+        row = first_rows[league] + contest
+        batches = batches_of(block)
+        for index, measure in enumerate(measures.values()):
+            counts, units[row, index] = measure(seasons)
+            sums[row, index] += np.bincount(batches, counts[: len(block)], BATCHES)
+        if (clubs := seasons.club_identities) is not None:
+            finishes = (clubs * teams + seasons.places)[:, : len(block)]
+            club_places[row] = club_places.get(row, 0) + np.bincount(finishes.ravel(), minlength=teams**2)
+        if recording.keep_seasons:
+            where = slice(block.start - task.span.start, block.stop - task.span.start)
+            ranks[:, row, where] = np.array([seasons.places.T, seasons.true_places.T])[:, : len(block)] + 1
+
+    leagues = [(league.world, league.contests) for league in task.leagues]
+    play_seasons(kernels_of(task.job.engine), leagues, task.job.seed, task.span, record)
+
+    columns = cell_columns(task.leagues)
+    columns["first_season"] = np.full(rows, task.span.start)
+    columns["seasons"] = np.full(rows, len(task.span))
+    columns["batch_seasons"] = as_lists(np.tile(batch_sizes(task.span), (rows, 1)))
+    for index, name in enumerate(measures):
+        means = sums[:, index].sum(axis=1) / (np.maximum(units[:, index], 1) * len(task.span))
+        columns[name] = pa.array(means, mask=units[:, index] == 0)
+        columns[f"{name}_sums"], columns[f"{name}_unit"] = (
+            as_lists(sums[:, index].astype(np.int64)),
+            units[:, index],
+        )
+    columns["club_places"] = pa.array([club_places.get(row) for row in range(rows)], pa.list_(pa.int64()))
+    if recording.keep_seasons:
+        columns["final_ranks"], columns["true_ranks"] = as_lists(ranks[0]), as_lists(ranks[1])
+    return pa.table(columns)

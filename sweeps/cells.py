@@ -1,0 +1,89 @@
+"""A sweep's cells, and their ids."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+
+from leaguesweep.engine.formats.format import Contest, Format
+from leaguesweep.engine.metrics import METRICS, PAPER_METRICS
+from leaguesweep.engine.models.world import World
+from leaguesweep.sweeps.spec.sweep_file import SweepFile
+
+
+def id_of(text: str) -> int:
+    """Stored results rest on these ids, so the texts are made of plain values alone, and never change."""
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest()) >> 1
+
+
+def world_id(world: World) -> int:
+    """Unset keys are left out, so that a new key leaves the ids in stored results alone."""
+    spellings = {key: repr(value) for key, value in world.keys.items() if value is not None}
+    spellings |= world.strengths.id_spellings
+    return id_of("(" + ", ".join(f"('{key}', {text})" for key, text in spellings.items()) + ")")
+
+
+def contest_id(contest: Contest) -> int:
+    return id_of(f"({contest.format.name!r}, {contest.points.win})")
+
+
+@dataclass(frozen=True)
+class League:
+    """The cells that share a world. A cell's id is the world's XOR the contest's."""
+
+    world: World
+    contests: tuple[Contest, ...]
+
+    @property
+    def cell_ids(self) -> list[int]:
+        world = world_id(self.world)
+        return [world ^ contest_id(contest) for contest in self.contests]
+
+    def kept_bytes(self, seasons: int) -> int:
+        """Before compression: a final and a true rank for each team."""
+        return 2 * self.world.teams * len(self.contests) * seasons
+
+
+@dataclass(frozen=True)
+class Recording:
+    """What is kept of each season."""
+
+    metrics: tuple[str, ...] = PAPER_METRICS
+    keep_seasons: bool = False
+
+    @property
+    def uses_prizes(self) -> bool:
+        return any(METRICS[name].uses_prizes for name in self.metrics)
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """`file` is self-contained: it holds the tables of the presets and format files that the sweep names."""
+
+    name: str
+    file: SweepFile
+    leagues: tuple[League, ...]
+    notes: tuple[str, ...]
+
+    @property
+    def cells(self) -> int:
+        return sum(len(league.contests) for league in self.leagues)
+
+    @cached_property
+    def cell_ids(self) -> frozenset[int]:
+        return frozenset(cell for league in self.leagues for cell in league.cell_ids)
+
+    @cached_property
+    def formats(self) -> dict[tuple[str, int], Format]:
+        """Each sized format, by its name and the teams."""
+        shared = {id(league.contests): league for league in self.leagues}.values()
+        return {(c.format.name, league.world.teams): c.format for league in shared for c in league.contests}
+
+    @cached_property
+    def recording(self) -> Recording:
+        needed = {*PAPER_METRICS, *self.file.precision, *self.file.metrics}
+        if any(league.world.strengths.pool_size for league in self.leagues):
+            needed.add("shared_kendall_tau")
+        if search := self.file.search:
+            needed |= {search.objective, search.suspense, *search.floor}
+        metrics = tuple(name for name in METRICS if name in needed)
+        return Recording(metrics, self.file.keep_seasons)

@@ -1,0 +1,226 @@
+"""A format as users write it in TOML."""
+
+from fractions import Fraction
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from leaguesweep.engine.errors import InputError
+from leaguesweep.engine.formats.brackets import LevelTie, Tie
+from leaguesweep.engine.formats.format import MAX_TEAMS, Format, Group, Rounding, Stage
+from leaguesweep.engine.formats.pairings import MAX_LEGS, Knockout, Pairing, Rest, RoundRobin, read_pairing
+from leaguesweep.engine.formats.points import POINT, Points
+from leaguesweep.engine.formats.prizes import Prizes
+from leaguesweep.engine.formats.tie_breaks import MEASURES, RULES, ByRule, HeadToHead, TieBreak
+from leaguesweep.sweeps.spec.prize_table import PrizeTable, prize_keys
+from leaguesweep.sweeps.spec.schema import OneOrMore, PointValue, Table, Whole, Word, one_of
+
+RuleName = Annotated[Word[str], one_of("tie-break", lambda: [*RULES, "head_to_head", "lots"])]
+MeasureName = Annotated[Word[str], one_of("measure", MEASURES.keys)]
+
+
+def share(text: str) -> str:
+    try:
+        fraction = Fraction(text.replace("½", "1/2").replace(" ", ""))
+    except (ValueError, ZeroDivisionError):
+        fraction = Fraction(-1)
+    if not 0 <= fraction <= 1 or fraction.denominator > 1000:
+        raise ValueError(f"'{text}' is not a share from 0 to 1, such as 0.5 or \"1/3\"")
+    return str(fraction)
+
+
+Share = Annotated[str, BeforeValidator(str), AfterValidator(share)]
+Size = Annotated[Whole, Field(ge=1, le=MAX_TEAMS)]
+TieLegs = Annotated[Whole, Field(ge=1, le=2)]
+
+
+class PointsTable(Table):
+    win: PointValue = 3
+    draw: PointValue = 1
+    loss: PointValue = 0
+
+    @model_validator(mode="after")
+    def check_order(self) -> Self:
+        if not self.loss <= self.draw <= self.win or self.loss == self.win:
+            raise ValueError("a win must be worth more than a loss, and a draw must lie between them")
+        return self
+
+    def build(self) -> Points:
+        return Points(*(round(points * POINT) for points in (self.win, self.draw, self.loss)))
+
+
+class TieBreakTable(Table):
+    rule: RuleName
+    stage: Annotated[Whole, Field(ge=1)] | None = None
+    by: OneOrMore[MeasureName] | None = None
+    reapply: bool = False
+
+    @model_validator(mode="after")
+    def check_options(self) -> Self:
+        if self.rule != "head_to_head" and (self.by or self.reapply):
+            raise ValueError(f"'by' and 'reapply' belong to head_to_head, not to {self.rule}")
+        if self.stage and (self.rule == "lots" or (self.rule in RULES and not RULES[self.rule].takes_stage)):
+            raise ValueError(f"{self.rule} takes no 'stage'. Leave it out")
+        return self
+
+    def applies_to(self, number: int) -> bool:
+        """Whether the stage that it looks at has been played by the end of this one. Both count from 1."""
+        looks_back = self.rule in RULES and RULES[self.rule].looks_back
+        return (self.stage or 1) < number if looks_back else (self.stage or 1) <= number
+
+    def build(self) -> TieBreak:
+        stage = None if self.stage is None else self.stage - 1
+        if self.rule == "head_to_head":
+            return HeadToHead(tuple(self.by or ["points"]), stage, self.reapply)
+        return ByRule(self.rule, stage)
+
+
+def lots_last(rules: list[TieBreakTable]) -> list[TieBreakTable]:
+    if any(rule.rule == "lots" for rule in rules[:-1]):
+        raise ValueError("lots settle every tie, so they must come last")
+    return rules
+
+
+def short_for(key: str) -> BeforeValidator:
+    return BeforeValidator(lambda given: {key: given} if isinstance(given, str | int) else given)
+
+
+TieBreaks = Annotated[
+    list[Annotated[TieBreakTable, short_for("rule")]],
+    BeforeValidator(lambda given: [given] if isinstance(given, str) else given),
+    AfterValidator(lots_last),
+    Field(max_length=30),
+]
+
+
+class KnockoutTable(Table):
+    legs: TieLegs = 1
+    level: Word[LevelTie] = "extra_time"
+    final_legs: TieLegs | None = None
+    final_level: Word[LevelTie] | None = None
+    reseed: bool = False
+
+    def build(self) -> Knockout:
+        final = Tie(self.final_legs or self.legs, self.final_level or self.level)
+        return Knockout(Tie(self.legs, self.level), final, self.reseed)
+
+
+def known_pairing(text: str) -> str:
+    if not read_pairing(notation := "".join(text.upper().split())):
+        raise ValueError(f"cannot read '{text}'. Write it as in the notation, such as 2RR or KO")
+    return notation
+
+
+class PlayTable(Table):
+    """What a group says for itself, or a stage for all its groups."""
+
+    legs: Annotated[Whole, Field(ge=0, le=MAX_LEGS)] | None = None
+    knockout: Annotated[KnockoutTable, BeforeValidator(lambda given: {} if given is True else given)] | None = None
+    pairing: Annotated[str, AfterValidator(known_pairing)] | None = None
+    carry: Share | None = None
+    rounding: Word[Rounding] | None = None
+
+    @model_validator(mode="after")
+    def check_one_kind(self) -> Self:
+        if sum(given is not None for given in (self.legs, self.knockout, self.pairing)) > 1:
+            raise ValueError("give one of 'legs', 'knockout' and 'pairing'. A tie's legs go inside 'knockout'")
+        return self
+
+    def own_pairing(self) -> Pairing | None:
+        if self.knockout:
+            return self.knockout.build()
+        if self.pairing:
+            return read_pairing(self.pairing)
+        if self.legs is None:
+            return None
+        return RoundRobin(self.legs) if self.legs else Rest()
+
+
+class GroupTable(PlayTable):
+    size: Size | None = None
+
+    def build(self, stage: PlayTable) -> Group:
+        if not (pairing := self.own_pairing() or stage.own_pairing()):
+            raise InputError("a group plays nothing. Give it 'legs' (0 to rest) or 'knockout'")
+        carry, rounding = Fraction(self.carry or stage.carry or 1), self.rounding or stage.rounding or "up"
+        return Group(self.size or 0, pairing, carry, rounding)
+
+
+class StageTable(PlayTable):
+    groups: OneOrMore[Annotated[GroupTable, short_for("size")]] | None = None
+    places: Annotated[list[Size], Field(min_length=2, max_length=2)] | None = None
+    tie_breaks: TieBreaks | None = None
+
+    def build(self, number: int, usual: list[TieBreakTable]) -> Stage:
+        if self.places:
+            first, last = self.places
+            if self.groups or first >= last:
+                raise InputError("'places' is [first, last], as in [1, 4], and stands instead of 'groups'")
+            above = [GroupTable(size=first - 1, legs=0)] if first > 1 else []
+            groups = [group.build(self) for group in (*above, GroupTable(size=last - first + 1), GroupTable(legs=0))]
+        else:
+            groups = [group.build(self) for group in self.groups or [GroupTable()]]
+        for rule in self.tie_breaks or []:
+            if not rule.applies_to(number):
+                raise InputError(f"the tie-break {rule.rule} looks at a stage that has not been played by then")
+        rules = usual if self.tie_breaks is None else self.tie_breaks
+        return Stage(tuple(groups), tuple(r.build() for r in rules if r.rule != "lots" and r.applies_to(number)))
+
+
+class FormatTable(PrizeTable):
+    """`tie_breaks` serves the stages that have none of their own. `title`, `season` and `assumed` are prose."""
+
+    title: str | None = None
+    season: str | None = None
+    assumed: OneOrMore[str] | None = None
+    teams: Annotated[Size, Field(ge=2)] | None = None
+    points: PointsTable | None = None
+    tie_breaks: TieBreaks | None = None
+    stages: OneOrMore[StageTable]
+
+    @model_validator(mode="after")
+    def check_rules(self) -> Self:
+        for rule in self.tie_breaks or []:
+            if not rule.applies_to(len(self.stages)):
+                raise ValueError(f"the tie-break {rule.rule} looks at a stage that the format does not have")
+        self.build("")
+        return self
+
+    def build(self, name: str, sweep: PrizeTable | None = None) -> Format:
+        """`sweep` gives the prizes that the format leaves open."""
+        usual = [TieBreakTable(rule="head_to_head")] if self.tie_breaks is None else self.tie_breaks
+        stages = []
+        for number, stage in enumerate(self.stages, 1):
+            try:
+                stages.append(stage.build(number, usual))
+            except InputError as error:
+                raise InputError(f"stage {number}: {error}") from None
+        points = self.points.build() if self.points else None
+        return Format(name, tuple(stages), self.teams, points, self.over(sweep).prizes)
+
+
+def group_table(group: Group) -> dict[str, Any]:
+    size = {"size": group.size} if group.size else {}
+    carry = {} if group.carry == 1 else {"carry": str(group.carry), "rounding": group.rounding}
+    return {**size, **group.pairing.written, **carry}
+
+
+def table_of(format: Format) -> dict[str, Any]:
+    """What a format file for this format would hold."""
+    table: dict[str, Any] = {"teams": format.teams} if format.teams else {}
+    if points := format.points:
+        table["points"] = {
+            "win": points.win / POINT,
+            "draw": points.draw / POINT,
+            "loss": points.loss / POINT,
+        }
+    if format.prizes != Prizes():
+        table |= prize_keys(format.prizes)
+    table["stages"] = [
+        {
+            "groups": list(map(group_table, stage.groups)),
+            "tie_breaks": [tie_break.written for tie_break in stage.tie_breaks],
+        }
+        for stage in format.stages
+    ]
+    return table
