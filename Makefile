@@ -1,14 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PACKAGES := analysis cli cluster engine study sweeps
 
-.PHONY: setup run test test-slow test-hosts lint bench
+.PHONY: setup run test test-slow test-hosts test-newest lint bench
 
+# Bytecode halves a command's start, and Python writes none by itself where PYTHONDONTWRITEBYTECODE is set.
 setup: .venv/.ready
+	@$(BIN)/python -m compileall -q $(PACKAGES)
 
 .venv/.ready: pyproject.toml uv.lock
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	test -x $(BIN)/uv || $(BIN)/python -m pip install --quiet uv
-	$(BIN)/uv sync --quiet --frozen --inexact --python $(BIN)/python
+	$(BIN)/uv sync --quiet --frozen --inexact --compile-bytecode --python $(BIN)/python
 	touch $@
 
 run: setup
@@ -24,10 +27,19 @@ test-slow: setup
 test-hosts: setup
 	$(BIN)/pytest -m hosts
 
+# NEWEST is the newest Python that pyproject.toml allows.
+NEWEST ?= python3.14
+test-newest: setup
+	UV_PROJECT_ENVIRONMENT=.venv/newest $(BIN)/uv sync --quiet --frozen --no-dev --python $(NEWEST)
+	rm -rf .venv/newest/results
+	.venv/newest/bin/leaguesweep run quick --out .venv/newest/results/threads
+	.venv/newest/bin/leaguesweep run quick --seasons 400000 --out .venv/newest/results/ray
+
 lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	PYTHONPATH=.typecheck $(BIN)/lint-imports --no-cache
 
 # B is speed (the default), scale, honesty or fits, and may name a part: make bench B="speed engine"
 bench: setup

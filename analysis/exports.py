@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import duckdb
 
-from leaguesweep.analysis.database import quoted
+from leaguesweep.analysis.connections import quoted
 from leaguesweep.analysis.queries import SETTING_KEYS
 from leaguesweep.analysis.wording import with_error
 from leaguesweep.engine.errors import InputError

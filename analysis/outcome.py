@@ -8,7 +8,8 @@ import duckdb
 import polars as pl
 import pyarrow as pa
 
-from leaguesweep.analysis.database import DATABASE, InUse, reading
+from leaguesweep.analysis.connections import InUse, reading
+from leaguesweep.analysis.database import DATABASE
 from leaguesweep.engine.errors import RunError
 from leaguesweep.sweeps.store.folder import Store
 from leaguesweep.sweeps.store.parts import arrow_bytes

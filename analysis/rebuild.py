@@ -9,7 +9,16 @@ from pathlib import Path
 
 import duckdb
 
-from leaguesweep.analysis.database import DATABASE, InUse, creating, is_current, publish, scratch_folder, stand_in_for
+from leaguesweep.analysis.connections import InUse
+from leaguesweep.analysis.database import (
+    DATABASE,
+    copy_with_log,
+    creating,
+    is_current,
+    publish,
+    scratch_folder,
+    stand_in_for,
+)
 from leaguesweep.analysis.outcome import Outcome
 from leaguesweep.analysis.report.blocks import Report
 from leaguesweep.analysis.report.findings import Findings
@@ -65,8 +74,7 @@ def writable_home(location: Location) -> Location:
         return location
     scratch = tempfile.mkdtemp(prefix="leaguesweep-")
     atexit.register(shutil.rmtree, scratch, ignore_errors=True)
-    if location.exists(DATABASE):
-        shutil.copyfile(location.path(DATABASE), Path(scratch, DATABASE))
+    copy_with_log(Path(location.path(DATABASE)), Path(scratch))
     return Location.of(scratch)
 
 

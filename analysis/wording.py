@@ -21,7 +21,7 @@ INCENTIVES = (
 )
 UNLIKE_PRIZES = (
     "Where the places differ, figures that rest on them compare the prizes as well as the formats. "
-    "Set top_places and bottom_places to give all the same."
+    "Give them all the same places to compare like with like."
 )
 NO_VERDICT_ON_SIZE = (
     "Without a pool, leagues of each size draw their own teams, so their figures do not say which size is better. "

@@ -39,7 +39,7 @@ def print_zscores(scores: pl.DataFrame, cells: pl.DataFrame) -> None:
 
 
 def print_gaps(contrasts: pl.DataFrame) -> None:
-    keys = [key for key in FAMILY_KEYS if contrasts[key].n_unique() > 1]
+    keys = [key for key in ("alpha", *FAMILY_KEYS) if contrasts[key].n_unique() > 1]
     rows = [
         {key: row[key] for key in (*keys, "format", "rounds", "versus", "versus_rounds")}
         | {"kendall_tau": with_error(row["difference"], row["se"], signed=True)}
@@ -97,7 +97,11 @@ def print_sweep(results: Results, as_json: bool) -> None:
         named = results.sql("FROM cells SEMI JOIN (FROM grid WHERE named) USING (cell)")
         for size in named.partition_by("teams", maintain_order=True)[:MAX_SIZES]:
             print_cells(size.sort("setting", "kendall_tau", descending=[False, True], maintain_order=True))
-        print_gaps(results.table("contrasts").filter(kind="round_robin", metric="kendall_tau"))
+        contrasts = results.table("contrasts").filter(kind="round_robin", metric="kendall_tau")
+        alphas = cells.group_by("family").agg(
+            pl.col("alpha").unique().sort()
+        )  # each block of a calibration has its own
+        print_gaps(contrasts.join(alphas, on="family", maintain_order="left"))
     if not as_json:
         print_precision(results)
         print_caveats(cells, results.sql("SELECT compares_scoring FROM about").item())

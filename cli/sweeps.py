@@ -96,7 +96,7 @@ def plan(
     row = {key: f"{getattr(planned, key):,}" for key in ("settings", "cells", "seasons", "matches")}
     row[f"time on {planned.workers} cores"] = f"about {duration(planned.seconds)}"
     if planned.kept_bytes:
-        row["kept seasons"] = f"up to {planned.kept_bytes / 1e6:,.1f} MB"
+        row["kept ranks"] = f"{planned.kept_bytes / 1e6:,.1f} MB"
     print_table([row], planned.sweep)
     for note in planned.notes:
         out.print(note, soft_wrap=True)

@@ -1,8 +1,6 @@
 """Rebuild a folder's tables and report."""
 
-from __future__ import annotations
-
-from leaguesweep.analysis.database import storage_errors
+from leaguesweep.analysis.connections import storage_errors
 from leaguesweep.analysis.rebuild import checked_inventory
 from leaguesweep.study.arguments import FolderLike
 from leaguesweep.study.results import Results, analyzed, locate

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -15,22 +15,23 @@ from leaguesweep.sweeps.spec.format_tables import FormatTable
 from leaguesweep.sweeps.spec.named_formats import find_format
 from leaguesweep.sweeps.spec.schema import checked
 
-if TYPE_CHECKING:
-    from leaguesweep.study.calibrate import Calibration
-    from leaguesweep.study.explain import Explanation
-    from leaguesweep.study.fit import Ratings
-    from leaguesweep.study.results import Results
 
-Keys: TypeAlias = Mapping[str, Any]
-Numbers: TypeAlias = float | Iterable[float]
-Wholes: TypeAlias = int | Iterable[int]
-Names: TypeAlias = str | Iterable[str]
-Source: TypeAlias = str | Path
-Sources: TypeAlias = Source | Iterable[Source]
-FormatLike: TypeAlias = "str | Path | Keys | Explanation"
-ClubsLike: TypeAlias = "str | Path | Keys | Ratings"
-SweepLike: TypeAlias = "str | Path | Keys | Calibration"
-FolderLike: TypeAlias = "str | Path | Results | None"
+class OwnResult(Protocol):
+    """One of our own objects, which can stand as an argument."""
+
+    def _as_argument(self) -> Any: ...
+
+
+Keys = Mapping[str, Any]
+Numbers = float | Iterable[float]
+Wholes = int | Iterable[int]
+Names = str | Iterable[str]
+Source = str | Path
+Sources = Source | Iterable[Source]
+FormatLike = str | Path | Keys | OwnResult  # an Explanation
+ClubsLike = str | Path | Keys | OwnResult  # Ratings
+SweepLike = str | Path | Keys | OwnResult  # a Calibration
+FolderLike = str | Path | OwnResult | None  # Results
 
 DIGITS = 12  # so that np.arange(0.1, 0.4, 0.1) ends in the very cell that 0.3 gives
 
@@ -78,8 +79,12 @@ def one_format(given: FormatLike) -> tuple[Format, FormatTable | None]:
 
 
 def sweep_from(
-    sweep: "SweepLike | None", within: Keys | None = None, without: Iterable[str] = (), **keys: Any
+    sweep: SweepLike | None,
+    within: Keys | None = None,
+    without: Iterable[str] = (),
+    argument: str = "sweep",
+    **keys: Any,
 ) -> Sweep:
     """`load_sweep`, for any arguments that `plain` takes."""
     given = sweep if isinstance(sweep, str | Path) else plain(sweep)
-    return load_sweep(given, plain(within), without, **plain(keys))
+    return load_sweep(given, plain(within), without, argument, **plain(keys))

@@ -1,7 +1,5 @@
 """From a league's results to its own sweep."""
 
-from __future__ import annotations
-
 import logging
 import math
 from collections.abc import Sequence
@@ -43,6 +41,7 @@ class Calibration(Displayed):
         teams: In the latest of them.
         pool: The clubs that the parameters describe, if more than the league's.
         title_odds: Kendall's tau between the odds and the final table, for each season that has odds.
+        has_draws: Whether any real match was drawn.
     """
 
     fit: LeagueFit
@@ -50,6 +49,7 @@ class Calibration(Displayed):
     teams: int
     pool: int | None
     title_odds: pl.DataFrame
+    has_draws: bool = True
 
     @property
     def estimates(self) -> dict[str, Estimate]:
@@ -68,6 +68,10 @@ class Calibration(Displayed):
         rho, caveats = self.estimates["rho"], [self._alpha_words]
         if rho.high - rho.low >= WIDEST_RHO:
             caveats.append("The results say little about rho. The sweep takes the values that fit them best.")
+        if not self.has_draws:
+            caveats.append(
+                "No real match was drawn, but simulated ones are. `fit --model ordinal` has no draws either."
+            )
         return caveats
 
     @property
@@ -177,4 +181,5 @@ def calibrate(
     taus = title_odds_taus(title_odds, seasons, format) if title_odds else pl.DataFrame()
     announce_compiling()
     teams = len(max(seasons, key=lambda season: season.days[-1]).teams)
-    return Calibration(estimate_league(seasons, pool, seed, progress), len(seasons), teams, pool, taus)
+    has_draws = any((season.outcomes == 1).any() for season in seasons)
+    return Calibration(estimate_league(seasons, pool, seed, progress), len(seasons), teams, pool, taus, has_draws)

@@ -1,7 +1,5 @@
 """Compare a few formats in one process, without Ray and without files."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -11,7 +9,7 @@ import duckdb
 import polars as pl
 import pyarrow as pa
 
-from leaguesweep.analysis.database import connect
+from leaguesweep.analysis.connections import connect
 from leaguesweep.analysis.queries import SETTING_KEYS, script
 from leaguesweep.analysis.report.blocks import Report
 from leaguesweep.analysis.report.findings import Findings
@@ -174,7 +172,8 @@ def compare(
         "clubs": from_here(clubs),
     }
     prizes = {"top_places": top_places, "bottom_places": bottom_places, "prize_places": prize_places}
-    sweep = sweep_from(league, {"grid": grid}, NOT_THE_LEAGUE, seasons=seasons, seed=seed, metrics=metrics, **prizes)
+    keys = {"seasons": seasons, "seed": seed, "metrics": metrics, **prizes}
+    sweep = sweep_from(league, {"grid": grid}, NOT_THE_LEAGUE, "league", **keys)
     for note in sweep.notes:
         log.info(note)
 

@@ -1,7 +1,5 @@
 """Say in words what a format is."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import Any
 

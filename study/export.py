@@ -1,13 +1,12 @@
 """Get tables and figures out of a results folder."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Mapping
 from pathlib import Path
 from typing import cast, get_args
 
-from leaguesweep.analysis.database import our_entries, quoted, storage_errors
+from leaguesweep.analysis.additions import recorded
+from leaguesweep.analysis.connections import quoted, storage_errors
 from leaguesweep.analysis.exports import MAX_LATEX_ROWS, TableFormat, write_table
 from leaguesweep.analysis.report.figures import FigureFormat
 from leaguesweep.engine.errors import InputError, suggestion
@@ -65,7 +64,8 @@ def export(
 
     written = []
     with results.connection() as database, storage_errors(target), draft_folder(Path(target.root)) as drafts:
-        ours = sorted({entry.name for entry in our_entries(database) or ()} & {*known} - {*ON_REQUEST})
+        built, _ = recorded(database) or (set(), "")
+        ours = sorted({entry.name for entry in built} & {*known} - {*ON_REQUEST})
         for format in dict.fromkeys(formats):
             if format in get_args(FigureFormat):
                 for name, chart in results.charts(at).items():

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 import tomli_w
 
-from leaguesweep.analysis.ratings.fitting import Fit, check_poisson, fit_season, method_of
+from leaguesweep.analysis.ratings.fitting import Fit, fit_season, method_of, poisson_dispersion
 from leaguesweep.analysis.ratings.forecasts import tune
 from leaguesweep.engine.models.match_models import MODELS
 from leaguesweep.study.arguments import Source
@@ -84,7 +84,7 @@ class Ratings(Displayed):
         return self.clubs
 
     def _tables(self) -> dict[str, pl.DataFrame]:
-        return {"The fit": pl.DataFrame([self.summary]).rename(str.capitalize), "Ratings": self.teams}
+        return {"The fit": pl.DataFrame([self.summary]), "Ratings": self.teams}
 
 
 def fit(
@@ -114,6 +114,7 @@ def fit(
     """
     method = method_of(model, rho, paper, lambda_)
     (season,) = selection.read(source, single=True)
-    if MODELS[method.model].has_goals:
-        check_poisson([season])
+    dispersion = poisson_dispersion([season]) if MODELS[method.model].has_goals else 1
+    if lambda_ is None and not paper:
+        return Ratings(fit_season(season, method, None, dispersion))
     return Ratings(fit_season(season, method, tune(season, method) if lambda_ is None else lambda_))

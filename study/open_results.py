@@ -1,8 +1,6 @@
 """Open a results folder."""
 
-from __future__ import annotations
-
-from leaguesweep.analysis.database import storage_errors
+from leaguesweep.analysis.connections import storage_errors
 from leaguesweep.analysis.rebuild import readable_home
 from leaguesweep.study.arguments import FolderLike
 from leaguesweep.study.results import Results, locate, warned

@@ -1,7 +1,5 @@
 """How large a sweep is, before it runs."""
 
-from __future__ import annotations
-
 import math
 import os
 import time
@@ -26,15 +24,15 @@ from leaguesweep.study.arguments import (
 )
 from leaguesweep.study.display import Displayed
 from leaguesweep.study.execution import RAY_FROM_SECONDS, check_options
-from leaguesweep.study.precision import FIRST_CHECKPOINT, checkpoints, joined, settings_of, shortfall
+from leaguesweep.study.precision import joined, settings_of, shortfall
 from leaguesweep.study.search.procedure import candidates_of
 from leaguesweep.study.search.race import CHECKPOINTS
 from leaguesweep.sweeps.cells import League, Sweep
 from leaguesweep.sweeps.executors import Threads, as_they_are, play
-from leaguesweep.sweeps.tasks import Job, Work, costs, kept_bytes, whole_work
+from leaguesweep.sweeps.tasks import FIRST_CHECKPOINT, Job, Work, checkpoints, costs, kept_bytes, whole_work
 
 START_SECONDS, RAY_START_SECONDS = 2, 4  # the first includes the analysis of a small sweep
-ANALYSIS_SECONDS_A_CELL = 0.001
+ANALYSIS_SECONDS_A_CELL, ANALYSIS_SECONDS_A_KEPT_SEASON = 0.001, 5e-7
 PILOT_LEAGUES = 25
 
 
@@ -191,11 +189,14 @@ def plan(
     overhead = (
         START_SECONDS + ANALYSIS_SECONDS_A_CELL * cells + (RAY_START_SECONDS if playing >= RAY_FROM_SECONDS else 0)
     )
+    seasons_in_all = round(sum(len(work.league.contests) * len(work.span) for work in works) / share)
+    if loaded.file.keep_seasons:
+        overhead += ANALYSIS_SECONDS_A_KEPT_SEASON * seasons_in_all
     return Plan(
         sweep=loaded.name,
         settings=settings,
         cells=cells,
-        seasons=round(sum(len(work.league.contests) * len(work.span) for work in works) / share),
+        seasons=seasons_in_all,
         matches=round(sum(matches[id(work.league.contests)] * len(work.span) for work in works) / share),
         workers=workers,
         seconds=round(playing / workers + overhead, 1),

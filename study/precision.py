@@ -2,7 +2,6 @@
 
 import logging
 from bisect import bisect_right
-from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -14,21 +13,11 @@ from leaguesweep.sweeps.cells import League, Sweep, world_id
 from leaguesweep.sweeps.spec.sweep_file import SweepFile
 from leaguesweep.sweeps.store.folder import Stops, Store
 from leaguesweep.sweeps.store.inventory import Inventory
-from leaguesweep.sweeps.tasks import Work
+from leaguesweep.sweeps.tasks import Work, checkpoints
 
-FIRST_CHECKPOINT = 1024
 ALL_PAIRS_UP_TO = 32
 
 log = logging.getLogger(__name__)
-
-
-def checkpoints(cap: int) -> Iterator[int]:
-    """1,024, 1,536, 2,048, 3,072 and so on. They are fixed, so stopping depends on the seasons alone."""
-    for doublings in range(32):
-        for seasons in FIRST_CHECKPOINT << doublings, 3 * FIRST_CHECKPOINT // 2 << doublings:
-            yield min(seasons, cap)
-            if seasons >= cap:
-                return
 
 
 def settings_of(league: League) -> list[League]:

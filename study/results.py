@@ -9,7 +9,8 @@ from pathlib import Path
 import duckdb
 import polars as pl
 
-from leaguesweep.analysis.database import DATABASE, InUse, quoted, reading, stand_in_for, storage_errors
+from leaguesweep.analysis.connections import InUse, quoted, reading, storage_errors
+from leaguesweep.analysis.database import DATABASE, stand_in_for
 from leaguesweep.analysis.outcome import Outcome
 from leaguesweep.analysis.queries import SETTING_KEYS
 from leaguesweep.analysis.rebuild import readable_home, report_of, write_analysis

@@ -1,13 +1,11 @@
 """Run, resume or extend a sweep."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Literal
 
-from leaguesweep.analysis.database import storage_errors
+from leaguesweep.analysis.connections import storage_errors
 from leaguesweep.engine.kernels import Engine
 from leaguesweep.study.arguments import (
     ClubsLike,

@@ -1,7 +1,5 @@
 """Query a results folder."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import polars as pl

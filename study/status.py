@@ -1,19 +1,19 @@
 """Say what a folder has, and what it still lacks."""
 
-from __future__ import annotations
-
 import logging
 from dataclasses import asdict, dataclass
 
 import polars as pl
 
-from leaguesweep.analysis.database import storage_errors
-from leaguesweep.analysis.outcome import OUTCOME, Outcome
+from leaguesweep.analysis.connections import storage_errors
+from leaguesweep.analysis.outcome import FINALISTS, OUTCOME, Outcome
 from leaguesweep.analysis.rebuild import checked_inventory
+from leaguesweep.engine.errors import InputError
 from leaguesweep.study.arguments import FolderLike
 from leaguesweep.study.display import Displayed
 from leaguesweep.study.results import locate
 from leaguesweep.sweeps.store.folder import STOPS, Store
+from leaguesweep.sweeps.store.locations import Location
 
 log = logging.getLogger(__name__)
 
@@ -48,6 +48,13 @@ class Status(Displayed):
         return {"Status": pl.DataFrame([asdict(self) | {"damaged": len(self.damaged), "foreign": len(self.foreign)}])}
 
 
+def is_whole(location: Location) -> bool:
+    try:
+        return status(location.uri).complete
+    except InputError:
+        return False
+
+
 def status(folder: FolderLike = None) -> Status:
     """Say what is done and what is left, and check every part and record.
 
@@ -70,6 +77,9 @@ def status(folder: FolderLike = None) -> Status:
         if sweep.file.search and not outcome and location.exists(OUTCOME):
             log.warning("%s is damaged. The same search mends it.", location.address(OUTCOME))
             damaged.append(OUTCOME)
+        if outcome and outcome.about["complete"] and not is_whole(location.child(FINALISTS)):
+            log.warning("%s is damaged. The same search mends it.", location.address(FINALISTS))
+            damaged.append(FINALISTS)
     checked = len(inventory.parts), tuple(damaged), tuple(inventory.foreign)
     if sweep.file.search:
         # How many seasons a search needs is known only once it ends.

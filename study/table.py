@@ -1,7 +1,5 @@
 """Give a real season's standings."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Mapping
 

@@ -58,8 +58,8 @@ def digest_of_file(path: Path) -> str:
 
 def written_in(folder: Path) -> dict[str, list[str]]:
     try:
-        return dict(json.loads((folder / WRITTEN).read_bytes()))
-    except (OSError, ValueError, TypeError):
+        return {name: list(digests) for name, digests in json.loads((folder / WRITTEN).read_bytes()).items()}
+    except (OSError, ValueError, TypeError, AttributeError):
         return {}
 
 

@@ -7,11 +7,11 @@ from typing import Any
 
 from leaguesweep.engine.errors import InputError
 from leaguesweep.sweeps.cells import Sweep
-from leaguesweep.sweeps.grid import expand
+from leaguesweep.sweeps.grid import expand, under
 from leaguesweep.sweeps.spec.schema import checked, read_toml, snake
 from leaguesweep.sweeps.spec.sweep_file import SweepFile, find_sweep
 
-MAX_KEPT_BYTES = 50_000_000_000
+MAX_KEPT_SEASONS, MAX_KEPT_BYTES = 500_000_000, 10_000_000_000  # their analysis stays within 2 GB
 KEY_PATH = re.compile(r"(?:(?P<table>grid|search)(?:\[\d+\])?\.)?(?P<key>\w+)")
 
 Keys = Mapping[str, Any]
@@ -79,30 +79,40 @@ def blamed(fault: str, source: str | None, arguments: Iterable[tuple[str | None,
 
 
 def check_kept_size(sweep: Sweep) -> None:
-    size = sum(league.kept_bytes(sweep.file.seasons) for league in sweep.leagues) if sweep.file.keep_seasons else 0
-    if size > MAX_KEPT_BYTES:
+    if not sweep.file.keep_seasons:
+        return
+    size, seasons = (
+        sum(league.kept_bytes(sweep.file.seasons) for league in sweep.leagues),
+        sweep.cells * sweep.file.seasons,
+    )
+    if size > MAX_KEPT_BYTES or seasons > MAX_KEPT_SEASONS:
         raise InputError(
-            f"keep_seasons: the ranks would take {size / 1e9:,.0f} GB, and the limit is "
-            f"{MAX_KEPT_BYTES / 1e9:.0f} GB. Lower seasons, or keep them for fewer cells"
+            f"keep_seasons: that is {seasons:,} seasons, with {size / 1e9:,.1f} GB of ranks. The limits are "
+            f"{MAX_KEPT_SEASONS:,} and {MAX_KEPT_BYTES / 1e9:.0f} GB. Lower seasons, or keep them for fewer cells"
         )
 
 
 def load_sweep(
-    sweep: str | Path | Keys | None, within: Mapping[str, Keys] | None = None, without: Iterable[str] = (), **keys: Any
+    sweep: str | Path | Keys | None,
+    within: Mapping[str, Keys] | None = None,
+    without: Iterable[str] = (),
+    argument: str = "sweep",
+    **keys: Any,
 ) -> Sweep:
     """From a bundled name, a file, what a file would hold, or the arguments alone.
 
     `keys` replace its top-level keys, and `within` those of its tables, as in `{"grid": {"teams": 16}}`. None
-    replaces nothing. The top-level keys in `without` are ignored.
+    replaces nothing. The top-level keys in `without` are ignored. Errors know the sweep as `argument`.
     """
     within, given, name, source, folder = within or {}, dict[str, Any](), "sweep", None, Path()
     if isinstance(sweep, str | Path):
-        path = find_sweep(sweep)
+        with under(f"{argument}: "):
+            path = find_sweep(sweep)
         given, name, source, folder = read_toml(path), path.stem, str(sweep), path.parent
     elif isinstance(sweep, Mapping):
-        given, source = dict(sweep), "sweep"
+        given, source = dict(sweep), argument
     elif sweep is not None:
-        raise InputError(f"sweep: needs a name, a file or a dict, not {type(sweep).__name__}")
+        raise InputError(f"{argument}: needs a name, a file or a dict, not {type(sweep).__name__}")
     given = {key: value for key, value in given.items() if snake(key) not in without}
     tables = {snake(key): value for key, value in given.items()}
     if "search" in within and "search" not in tables:

@@ -18,9 +18,11 @@ LATER_MATCH = 20
 TIE_BREAK_A_MATCH = 0.4
 RANKING_A_PAIR = 2.0
 SUSPENSE_A_PAIR = 60
+METRICS_A_SEASON, KEEPING_A_SEASON = 30, 100
 PYTHON_A_CELL = 250_000
 NUMPY_SLOWDOWN = 40
 
+FIRST_CHECKPOINT = 1024
 MAX_CELLS_A_TASK = 500
 MAX_KEPT_BYTES_A_TASK = 64_000_000
 
@@ -67,6 +69,7 @@ def season_seconds(contests: Sequence[Contest], teams: int, job: Job) -> float:
         longest = max(longest, rounds)
         total += (format.matches - first) * LATER_MATCH + first * TIE_BREAK_A_MATCH * len(format.stages)
         total += teams**2 * (RANKING_A_PAIR * len(format.stages) + (SUSPENSE_A_PAIR if suspense else 0))
+    total += len(contests) * (METRICS_A_SEASON + (KEEPING_A_SEASON if job.recording.keep_seasons else 0))
     total += longest * teams * LUCK_A_TEAM_DATE + sum(matches for _, matches in first_stages) * FIRST_STAGE_MATCH
     return total * 1e-9 * (NUMPY_SLOWDOWN if job.engine == "numpy" else 1)
 
@@ -126,3 +129,15 @@ def cut_tasks(works: Sequence[Work], seconds: Iterable[float], job: Job, target:
             total, cells, size = total + cost, cells + more_cells, size + more_size
     if packed:
         yield task()
+
+
+def checkpoints(cap: int) -> Iterator[int]:
+    """1,024, 1,536, 2,048, 3,072 and so on.
+
+    A run to a precision looks at these, so where it stops depends on the seasons alone.
+    """
+    for doublings in range(32):
+        for seasons in FIRST_CHECKPOINT << doublings, 3 * FIRST_CHECKPOINT // 2 << doublings:
+            yield min(seasons, cap)
+            if seasons >= cap:
+                return

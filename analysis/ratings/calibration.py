@@ -12,7 +12,7 @@ import numpy as np
 from scipy import special
 
 from leaguesweep.analysis.matches.seasons import RealSeason
-from leaguesweep.analysis.ratings.fitting import check_poisson
+from leaguesweep.analysis.ratings.fitting import poisson_dispersion
 from leaguesweep.analysis.ratings.imitation import Imitation, Likeness, world_keys
 from leaguesweep.analysis.ratings.likelihoods import Doubles
 from leaguesweep.engine.errors import InputError
@@ -117,7 +117,7 @@ def estimate_league(
     seasons: Sequence[RealSeason], pool: int | None, seed: int, progress: Progress | None = None
 ) -> LeagueFit:
     imitation = Imitation.of(seasons, pool, seed)
-    check_poisson(seasons)
+    poisson_dispersion(seasons)  # for its refusal
     # With more goals, less drift shows.
     alphas = [round(alpha / imitation.scale**0.5, 1) for alpha in ALPHAS]
     found, z = scan(imitation, alphas, progress)

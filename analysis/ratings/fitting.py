@@ -23,6 +23,7 @@ TYPICAL_VARIANCE = 0.1
 
 # Scores are refused if their variance is surely more than this many times that of Poisson counts.
 MOST_DISPERSION, DISPERSION_RISK = 1.5, 1e-4
+ALLOWED_FOR_FROM = 0.01  # a smaller excess counts if it is significant at this level
 LARGEST_SQUARED_RESIDUAL = 12  # so that a few routs, or a slip, do not speak for a season
 
 
@@ -131,8 +132,10 @@ class Fit:
     covariance: Doubles
 
 
-def fit_season(season: RealSeason, method: Method, lambda_: float) -> Fit:
-    fits, teams = Fits.of(season, method), len(season.teams)
+def fit_season(season: RealSeason, method: Method, lambda_: float | None, dispersion: float = 1) -> Fit:
+    """Without a lambda, it is tuned to the marginal likelihood. Each match counts for 1 / `dispersion`."""
+    fits, teams = Fits.of(season, method, np.full((1, len(season.home)), 1 / dispersion)), len(season.teams)
+    lambda_ = float(fits.tuned()[0]) if lambda_ is None else lambda_
     (parameters,), (hessian,) = fits.solve(np.array([lambda_], float))
     ratings = parameters[RATINGS:].reshape(-1, teams)
     means = ratings.mean(axis=1)
@@ -164,8 +167,11 @@ def method_of(model: str, rho: float | None, paper: bool, lambda_: float | None)
     return Method(name, MODELS[name]().keys.get("rho", 0.0) if rho is None else float(rho), paper)
 
 
-def check_poisson(seasons: Sequence[RealSeason]) -> None:
-    """Refuse scores that vary far more than Poisson counts, whose luck a Poisson model would take for strength."""
+def poisson_dispersion(seasons: Sequence[RealSeason]) -> float:
+    """How many times the variance of Poisson counts the scores have, or 1 if that is not clearly more.
+
+    Far more is refused, since simulated seasons would then have too little luck.
+    """
     squares, freedom = 0.0, 0
     for season in seasons:
         fits = Fits.of(season, Method("poisson"))
@@ -178,3 +184,4 @@ def check_poisson(seasons: Sequence[RealSeason]) -> None:
             "so a Poisson model would take luck for strength. Use the ordinal model, which counts only who won: "
             "`fit --model ordinal --out clubs.toml`, and then `compare --clubs clubs.toml`"
         )
+    return squares / freedom if freedom > 0 and special.chdtrc(freedom, squares) < ALLOWED_FOR_FROM else 1.0

@@ -118,7 +118,7 @@ def run_search(run: FolderRun, found: list[Candidate]) -> None:
     finalists = Finalists(race, sweep)
     log.info("Playing %s on fresh seasons.", counted(len(finalists.roles), "finalist"))
     again = Manifest.of(replace(finalists.fresh_sweep(), name=FINALISTS), store.manifest.engine)
-    with writing(store.location.child(FINALISTS), again) as final, final.part_writer() as writer:
+    with writing(store.location.child(FINALISTS), again, surely_ours=True) as final, final.part_writer() as writer:
         contests = [finalists.contests[entry] for entry in finalists.roles]
         fresh = estimated(replace(run, store=final, writer=writer), Sums(metrics), contests, range(sweep.file.seasons))
         write_analysis(final, final.inventory(), final.location)

@@ -1,7 +1,5 @@
 """Find the best format for a calendar."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Literal
 
@@ -117,5 +115,5 @@ def search(
     grid_keys = {"teams": teams, "alpha": alpha, "sigma": sigma, "model": model, "win_points": win_points}
     within = {"grid": overlaid(grid or {}, grid_keys), "search": overlaid(limits or {}, limit_keys)}
     prizes = {"top_places": top_places, "bottom_places": bottom_places, "prize_places": prize_places}
-    loaded = sweep_from(sweep, within, (), seasons=seasons, seed=seed, metrics=metrics, **prizes)
+    loaded = sweep_from(sweep, within, (), "sweep", seasons=seasons, seed=seed, metrics=metrics, **prizes)
     return run_and_analyze(loaded, out, workers, engine, address, wait, progress)

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -27,7 +27,10 @@ def stored_in(location: Location, manifest: Manifest) -> Store | None:
     except DamagedManifest:
         if Store(location, manifest).inventory().parts:  # they say whose they are
             return None
-        raise
+        raise InputError(
+            f"{location.address(MANIFEST)}: is damaged, or is not leaguesweep's, and no part there shows that it "
+            "belongs to this sweep. Restore the file, or use another --out"
+        ) from None
     if stored:
         if obstacles := list(manifest.obstacles(stored.manifest)):
             raise another_sweep(location, obstacles)
@@ -59,15 +62,24 @@ def while_running(stored: Store, manifest: Manifest) -> Manifest:
 
 
 @contextmanager
-def writing(location: Location, manifest: Manifest) -> Iterator[Store]:
-    """Hold the folder for this sweep, which becomes the one that it shows when the block ends well."""
-    stored_in(location, manifest)  # before the lock leaves a file among somebody else's
+def writing(location: Location, manifest: Manifest, surely_ours: bool = False) -> Iterator[Store]:
+    """Hold the folder for this sweep, which becomes the one that it shows when the block ends well.
+
+    A folder that is `surely_ours`, as a search's finalists are, is never refused: what does not fit is set aside.
+    """
+
+    def look() -> Store | None:
+        with suppress(InputError) if surely_ours else nullcontext():
+            return stored_in(location, manifest)
+        return None
+
+    look()  # before the lock leaves a file among somebody else's
     with sole_writer(location):
-        if stored := stored_in(location, manifest):
+        if stored := look():
             manifest = while_running(stored, manifest)
         elif location.exists(MANIFEST):
             aside = location.address(location.set_aside(MANIFEST))
-            logging.getLogger("leaguesweep").warning("The manifest was damaged, and is now %s.", aside)
+            logging.getLogger("leaguesweep").warning("The manifest could not be used, and is now %s.", aside)
         location.write(MANIFEST, manifest.to_json())
         store = Store(location, manifest).latest
         yield store

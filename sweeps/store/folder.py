@@ -16,6 +16,7 @@ from leaguesweep.sweeps.store.locations import STAGING, Location
 from leaguesweep.sweeps.store.manifest import Manifest
 from leaguesweep.sweeps.store.parts import LABEL, PART_NAME, PartWriter, digest_in, span_of
 from leaguesweep.sweeps.store.seals import digest, is_intact_json, sealed_json
+from leaguesweep.sweeps.tasks import checkpoints
 
 MANIFEST = "manifest.json"
 STOPS = "stops.json"
@@ -48,10 +49,11 @@ class Store:
             record = json.loads(self.location.read(STOPS))
             if is_intact_json(record):
                 found = record["stops"]
-            elif self.manifest.began_as_version_1:
-                found = {Store.open(self.location).manifest.key: record}
-            else:
-                return None
+            else:  # store version 1 has no seals, but a changed digit gives no checkpoint
+                shown = Store.open(self.location).manifest
+                if not (shown.began_as_version_1 and {*record.values()} <= {*checkpoints(shown.sweep.file.seasons)}):
+                    return None
+                found = {shown.key: record}
             return {key: {int(cell): int(seasons) for cell, seasons in stops.items()} for key, stops in found.items()}
         except (ValueError, TypeError, AttributeError):
             return None

@@ -33,7 +33,7 @@ class Inventory:
     @property
     def faults(self) -> dict[str, str]:
         """What is wrong with each damaged or foreign part."""
-        foreign = "belongs to another sweep, or to a format of the same name with other rules"
+        foreign = "does not show that it was played under this folder's seed and rules"
         return {**dict.fromkeys(self.damaged, "is damaged"), **dict.fromkeys(self.foreign, foreign)}
 
     def add(self, name: str, span: range, cells: Iterable[int], software: dict[str, str]) -> None:

@@ -82,7 +82,7 @@ class Manifest:
         except (json.JSONDecodeError, UnicodeError, KeyError, TypeError):
             pass
         raise DamagedManifest(
-            f"{source}: is damaged or edited, or is not leaguesweep's. Restore it, or run the folder's own sweep again"
+            f"{source}: is damaged or edited, or is not leaguesweep's. Restore it, or `run` the folder's sweep again"
         )
 
     def to_json(self) -> bytes:
@@ -169,7 +169,7 @@ class Manifest:
             if replace(format, prizes=other.prizes) != other:
                 yield f"the format '{format.name}' has other rules there"
             elif self.sweep.recording.uses_prizes and format.prizes != other.prizes:
-                yield f"the format '{format.name}' plays for other places there"
+                yield f"the format '{format.name}' plays for other places there (see top_places and bottom_places)"
         lost = [
             (league.world, contest)
             for league in stored.sweep.leagues

@@ -57,11 +57,14 @@ def test_a_file_that_is_open_for_writing_is_left_alone_and_our_tables_can_still_
     assert not list((folder / "staging").iterdir())
 
 
-@pytest.mark.parametrize("command", [study.analyze, study.open_results])
-def test_a_leftover_log_gives_the_user_their_changes_and_us_whole_tables(folder, original, command):
+@pytest.mark.parametrize(
+    ("command", "name"), [(study.analyze, "a"), (study.open_results, "a"), (study.open_results, "a?")]
+)
+def test_a_leftover_log_gives_the_user_their_changes_and_us_whole_tables(folder, original, command, name):
     changes = f"{ADDITIONS} DELETE FROM cells WHERE format = '1RR'; DROP TABLE zscores"
     script = "import duckdb, os, sys; open_ = duckdb.connect(sys.argv[1]).execute(sys.argv[2]); os._exit(0)"
     subprocess.run([sys.executable, "-c", script, folder / "results.duckdb", changes], check=True)
+    folder = folder.rename(folder.with_name(name))
     assert (folder / "results.duckdb.wal").exists()
     results = command(folder)
     assert not (folder / "results.duckdb.wal").exists()
@@ -69,6 +72,38 @@ def test_a_leftover_log_gives_the_user_their_changes_and_us_whole_tables(folder,
         assert_frame_equal(results.table(name), original.table(name))
     assert results.sql(USING_THEM).row(0) == (2, "good", 7, 8, 200)
     assert results.table("cells_yours")["format"].to_list() == ["2RR"]
+
+
+@pytest.mark.parametrize(
+    ("changes", "query", "row"),
+    [
+        ("CREATE INDEX i ON cells (format)", "SELECT table_name FROM duckdb_indexes() WHERE index_name = 'i'", "cells"),
+        (
+            "ALTER TABLE cells ADD note TEXT DEFAULT 'mine'; CREATE INDEX i ON cells (format)",
+            "SELECT note FROM cells_yours",
+            "mine",
+        ),
+        ("CREATE OR REPLACE MACRO paired(a, b) AS TABLE SELECT 'mine'", "FROM paired_yours(1, 2)", "mine"),
+        ("CREATE OR REPLACE MACRO arctan_tau(v, legs) AS 'mine'", "SELECT arctan_tau_yours(1, 2)", "mine"),
+        ("CREATE OR REPLACE VIEW comparable AS SELECT 'mine'", "FROM comparable_yours", "mine"),
+        ("CREATE TABLE leaguesweep.own AS SELECT 'mine'", "FROM leaguesweep.own", "mine"),
+        (
+            "ALTER TABLE cells ADD PRIMARY KEY (cell); CREATE TABLE tied (cell INTEGER REFERENCES cells (cell)); "
+            "INSERT INTO tied VALUES (1)",
+            "FROM tied",
+            1,
+        ),
+    ],
+)
+def test_what_users_do_to_our_objects_loses_nothing_of_theirs_or_ours(folder, original, changes, query, row):
+    with duckdb.connect(folder / "results.duckdb") as database:
+        database.execute(ADDITIONS + changes)
+    for _ in range(2):
+        results = study.analyze(folder)
+        assert results.sql(query).row(0) == (row,)
+        assert results.sql(USING_THEM).row(0) == (2, "good", 7, 8, 200)
+        for ours in "FROM cells", "FROM paired(1, 2)":
+            assert_frame_equal(results.sql(ours), original.sql(ours))
 
 
 @pytest.mark.parametrize("name", ["results.duckdb", "results.duckdb.wal"])

@@ -12,8 +12,12 @@ from polars.testing import assert_frame_equal
 from scipy import optimize, stats
 
 from leaguesweep import study
+from leaguesweep.analysis.estimates import Sums, pareto_front
 from leaguesweep.engine import metrics
 from leaguesweep.engine.formats.notation import PAPER_FORMATS
+from leaguesweep.sweeps.cell_rows import run_task
+from leaguesweep.sweeps.loading import load_sweep
+from leaguesweep.sweeps.tasks import Job, Task
 from support.commands import run_here
 from support.seasons import blocks, per_season
 
@@ -168,3 +172,44 @@ def test_a_new_metric_needs_one_definition(tmp_path):
         del metrics.METRICS["worst_last"]
     assert results.table("rankings").filter(metric="worst_last")["format"].to_list() == ["9RR", "1RR"]
     assert "The weakest team finishes last." in (tmp_path / "report.html").read_text()
+
+
+@pytest.mark.parametrize("seasons", [50, 700])
+def test_the_race_and_the_sql_have_the_same_errors_and_intervals(seasons):
+    """The one statistic that stands twice, since a race cannot afford DuckDB at every checkpoint."""
+    keys = {"teams": 4, "sigma": 1.5, "format": ["2RR", "8RR", "9RR"]}
+    sweep, tables = (
+        load_sweep({"seasons": seasons, "grid": keys}),
+        study.compare(keys.pop("format"), seasons=seasons, **keys),
+    )
+    sums = Sums(sweep.recording.metrics)
+    sums.add([run_task(Task(Job(0, "numba", sweep.recording), sweep.leagues, range(seasons), 0))], sweep.cell_ids)
+    for name in sums.metrics:
+        found = sums.estimates(name, [sweep.leagues[0].cell_ids])
+        np.testing.assert_allclose([found.means, found.se], tables.cells[name, f"{name}_se"].to_numpy().T, atol=1e-12)
+        gaps = tables.differences.filter(metric=name, versus="2RR")
+        reach = found.t() * found.padded(found.paired_se(np.array([0])))[1:, 0]
+        np.testing.assert_allclose(reach, (gaps["high"] - gaps["low"]) / 2)
+
+
+def test_the_pareto_front_has_those_that_no_other_matches_on_both_counts():
+    first, second = np.random.default_rng(0).integers(0, 12, (2, 40))
+    points = list(zip(first.tolist(), second.tolist(), strict=True))
+    best = {p for p in points if not any(q != p and q[0] >= p[0] and q[1] >= p[1] for q in points)}
+    assert [points[k] for k in pareto_front(first, second)] == sorted(best, reverse=True)
+
+
+def test_a_formats_properties_come_from_its_rules_and_not_from_its_name(tmp_path):
+    def league(legs, *later):
+        return {"tie_breaks": ["goals"], "stages": [{"legs": legs}, *later]}
+
+    split = {"groups": [2, 2], "legs": 1}
+    formats = {"one": league(1), "two": league(2), "three": league(3), "1/2*two": league(2, split)}
+    formats["halved"] = league(2, {**split, "carry": 0.5})
+    results = run_here(
+        {"seasons": 500, "formats": formats, "grid": {"teams": 4, "format": [*formats, "4RR"]}}, tmp_path
+    )
+    assert set(results.table("law_residuals")["format"]) == {"one", "two", "three"}
+    assert results.table("contrasts").filter(kind="halving")["format", "versus"].unique().rows() == [
+        ("halved", "1/2*two")
+    ]

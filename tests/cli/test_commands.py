@@ -4,6 +4,7 @@ import shutil
 import site
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -24,6 +25,38 @@ def test_commands_that_play_nothing_load_neither_ray_nor_numba(arguments):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "typer" in imported
     assert not imported & {"ray", "numba"}
+
+
+def test_version():
+    assert leaguesweep("--version").stdout == f"leaguesweep {version('leaguesweep')}\n"
+
+
+def test_a_small_run_starts_no_ray(tmp_path):
+    done = leaguesweep("run", "quick", cwd=tmp_path, env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"})
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "numba" in imported
+    assert "ray" not in imported
+
+
+def test_names_that_a_legacy_code_page_lacks_are_escaped(tmp_path):
+    (tmp_path / "r.csv").write_text("home,away,score\nŁódź,Köln,1-0\nKöln,Łódź,0-0", encoding="utf-8")
+    options = {"cwd": tmp_path, "env": {**os.environ, "PYTHONIOENCODING": "cp1252"}, "encoding": "cp1252"}
+    assert "Köln" in leaguesweep("table", "r.csv", "--format", "2RR", **options).stdout
+    assert [row["team"] for row in rows("table", "r.csv", "--format", "2RR", **options)] == ["Łódź", "Köln"]
+
+
+def test_compare_takes_a_league_and_any_key_over_it(tmp_path):
+    blocks = "".join(
+        f"[[grid]]\nteams = 6\nalpha = {alpha}\nsigma = {sigma}\n" for alpha, sigma in [(5, 0.1), (9, 0.2)]
+    )
+    (tmp_path / "league.toml").write_text(f"precision = 0.0001\n{blocks}")
+    options = "--rho", 0.1, "--home-advantage", 0, "--drift-rounds", 9, "--prize-places", "1,4", "--seasons", 100
+    found = rows("compare", "3RR", "1RR", "--league", tmp_path / "league.toml", *options)
+    assert [(row["format"], row["versus"], row["alpha"], row["sigma"]) for row in found] == [
+        (format, "3RR", *setting) for setting in [(5, 0.1), (9, 0.2)] for format in ("3RR", "1RR")
+    ]
+    keys = "teams", "rho", "home_advantage", "drift_rounds", "prize_places", "seasons"
+    assert {tuple(row[key] for key in keys) for row in found} == {(6, 0.1, 0, 9, "1, 4", 100)}
 
 
 def test_plan():

@@ -21,7 +21,7 @@ from support.hosts import ADDRESSES, HOME, SHARED, Network, finish, wait_until
 
 pytestmark = pytest.mark.hosts
 
-SWEEP = "seasons = 80_000\n[grid]\nalpha = [10, inf]\nsigma = [0.1, 0.2, 0.3, 0.4]\n"
+SWEEP = "seasons = 100_000\n[grid]\nalpha = [10, inf]\nsigma = [0.1, 0.2, 0.3, 0.4]\n"
 SUBMIT = "cd work && ray submit cluster.yaml sweep.py"
 SERVER = "region='us-east-1', endpoint_override='http://127.0.0.1:8333'"
 SECRET = "not-a-real-secret-0123456789"
@@ -83,7 +83,7 @@ def cluster(network):
 def assert_same_cells(folder, expected):
     assert_frame_equal(study.analyze(folder).table("cells"), expected, check_exact=True)
     seasons = pl.scan_ipc(folder / "data/**/*.arrow").group_by("cell_id").agg(pl.sum("seasons")).collect()
-    assert seasons["seasons"].to_list() == [80_000] * len(expected)
+    assert seasons["seasons"].to_list() == [100_000] * len(expected)
 
 
 def start_run(cluster, name):

@@ -1,6 +1,7 @@
 """Every league that `calibrate` writes fits the real one, and scores that cannot be fitted are refused."""
 
 import math
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -9,9 +10,9 @@ import pytest
 from scipy import stats
 
 from leaguesweep import study
+from leaguesweep.analysis.ratings import imitation
 from leaguesweep.analysis.ratings.calibration import estimate_league
-from leaguesweep.analysis.ratings.fitting import check_poisson
-from leaguesweep.study import imitation
+from leaguesweep.analysis.ratings.fitting import fit_season, poisson_dispersion
 from support.matches import FOOTBALL_DATA, MATCHES, needs_matches
 from support.seasons import blocks
 from support.studies import simulated_seasons
@@ -101,6 +102,20 @@ def test_equal_clubs_with_high_poisson_scores_get_no_runaway_favourite(tmp_path)
     assert np.mean([study.compare("2RR", clubs=c, seasons=1000).club_chances["title"].max() for c in clubs]) < 0.25
 
 
+def test_a_smaller_excess_of_variance_is_allowed_for(tmp_path):
+    def noisy(random, means):
+        return random.negative_binomial(10, 10 / (10 + means / 6))  # about 4 goals, with 1.4 times the variance
+
+    seasons = list(scored(noisy, 0))
+    path, allowed = written(seasons, tmp_path / "noisy.csv"), 0
+    for season in seasons:
+        with suppress(study.InputError):
+            ratings = study.fit(path, selection=study.Selection(season.label))
+            naive = fit_season(ratings.fit.season, ratings.fit.method, None)
+            allowed += np.abs(ratings.fit.ratings).sum() < 0.9 * np.abs(naive.ratings).sum()
+    assert allowed >= 2
+
+
 def test_the_ordinal_model_fits_a_sport_without_draws(tmp_path):
     (season, *_) = scored(lambda random, means: 2 * rugby(random, means) + [[1], [0]], 0.2)
     ratings = study.fit(written([season], tmp_path / "no-draws.csv"), model="ordinal")
@@ -113,5 +128,4 @@ def test_the_ordinal_model_fits_a_sport_without_draws(tmp_path):
 def test_no_real_football_season_is_taken_for_overdispersed():
     seasons = study.Selection().read(sorted(MATCHES.glob("open/big5/*")))
     assert len(seasons) == 125
-    for season in seasons:
-        check_poisson([season])
+    assert np.median([poisson_dispersion([season]) for season in seasons]) == 1

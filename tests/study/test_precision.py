@@ -8,7 +8,7 @@ from polars.testing import assert_frame_equal
 
 from leaguesweep import study
 from leaguesweep.analysis.estimates import Sums
-from leaguesweep.study.precision import checkpoints
+from leaguesweep.sweeps.tasks import checkpoints
 from support.commands import InterruptedAt, run_here
 from support.studies import stopped_intervals
 

@@ -125,6 +125,15 @@ def test_any_flipped_bit_in_the_record_is_found_and_mended(searched, tmp_path):
     assert_frame_equal(run_here(SEARCH, folder).table("search"), searched.table("search"))
 
 
+def test_damaged_finalists_are_named_and_mended(searched, tmp_path):
+    folder = shutil.copytree(searched.location.root, tmp_path / "copy")
+    shutil.rmtree(folder / "finalists/data")
+    (folder / "finalists/manifest.json").write_text("")
+    assert study.status(folder).damaged == ("finalists",)
+    assert_frame_equal(run_here(SEARCH, folder).table("search"), searched.table("search"))
+    assert study.status(folder).complete
+
+
 def test_a_rerun_keeps_a_format_file_that_was_edited(searched, tmp_path):
     folder = shutil.copytree(searched.location.root, tmp_path / "copy")
     ours = (folder / "formats/winner.toml").read_text()

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from leaguesweep.analysis.database import connect
+from leaguesweep.analysis.connections import connect
 from leaguesweep.analysis.estimates import Sums
 from leaguesweep.analysis.matches.seasons import RealSeason
 from leaguesweep.analysis.tables import build_cells, build_summaries

@@ -115,7 +115,10 @@ def test_the_presets_tie_breaks(name, stage, rules):
             "uses goal difference, goals, but the ordinal model",
         ),
         ("[grid]\nmodel = 'ordinal'\nformat = '2KO'", "aggregate goals, extra time"),
-        ("keep_seasons = true\nseasons = 1_000_000_000\n[grid]", "216 GB, and the limit is 50 GB"),
+        (
+            "keep_seasons = true\nseasons = 1_000_000_000\n[grid]",
+            "216.0 GB of ranks. The limits are 500,000,000 and 10 GB",
+        ),
         ("[grid]\npool = 10", "cannot fill a league of 12"),
         ("metrics = ['dead_match']\n[grid]", "Did you mean 'dead_matches'"),
         ("baseline = '9RR'\n[grid]", "not in the grid"),

@@ -98,4 +98,19 @@ def test_a_flipped_bit_in_its_search_record_is_found(stored):
 def test_its_users_tables_survive_the_first_rebuild(stored):
     with duckdb.connect(stored / "sweep/results.duckdb") as database:
         database.execute("CREATE TABLE notes AS SELECT 1; CREATE TABLE software AS SELECT 2")
-    assert study.sql(stored / "sweep", "FROM notes, software_yours").row(0) == (1, 2)
+        database.execute("ALTER TABLE cells ADD note INT DEFAULT 3; CREATE OR REPLACE TABLE answers AS SELECT 4 AS x")
+    own = "FROM notes, software_yours, (SELECT DISTINCT note FROM cells_yours), answers_yours"
+    assert study.sql(stored / "sweep", own).row(0) == (1, 2, 3, 4)
+
+
+@pytest.mark.parametrize("name", ["sweep", "search", "kept", "clubs"])
+def test_nothing_of_ours_is_taken_for_a_users(stored, name, caplog):
+    left = "SELECT count(*) FROM duckdb_functions() WHERE function_name = 'doubt'"
+    assert study.sql(stored / name, left).item() == 0
+    assert "yours" not in caplog.text
+
+
+def test_a_changed_digit_in_its_stops_is_found(stored):
+    record = stored / "precision/stops.json"
+    record.write_text(json.dumps({cell: stop + 10 for cell, stop in json.loads(record.read_text()).items()}))
+    assert study.status(stored / "precision").damaged == ("stops.json",)

@@ -1,0 +1,86 @@
+"""A new tie-break, pairing or model is one definition, and everything else learns of it from there."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+
+from leaguesweep import study
+from leaguesweep.engine.formats import pairings, tie_breaks
+from leaguesweep.engine.formats.brackets import Bracket, Feed, Round, Tie, play_bracket
+from leaguesweep.engine.models import match_models
+from support.commands import run_here
+from support.seasons import blocks
+
+
+def test_a_new_tie_break(monkeypatch):
+    for registry in tie_breaks.MEASURES, tie_breaks.RULES:
+        monkeypatch.setitem(registry, "draws", None)  # so that it is removed afterwards
+
+    @tie_breaks.measure("drawn matches")
+    def draws(matches, points, among):
+        return matches.points(type(points)(0, 1, 0), among)
+
+    format = {"stages": {"legs": 2}, "tie_breaks": ["draws", {"rule": "head_to_head", "by": "draws"}]}
+    assert "drawn matches; head-to-head draws; lots" in study.explain(format).rules[-1]
+    by_wins = {"stages": {"legs": 2}, "tie_breaks": "wins"}
+    assert study.compare([by_wins, format], seasons=500).table["footrule_difference_se"][1] > 0
+
+
+@dataclass(frozen=True)
+class Stepladder(pairings.Pairing):
+    """The last meets the last but one, the winner the next, and so on up."""
+
+    notation = "LADDER"
+
+    @classmethod
+    def read(cls, text):
+        return cls() if text == cls.notation else None
+
+    def words(self, seeded):
+        return "climb a ladder"
+
+    def rounds(self, size):
+        return size - 1
+
+    matches = rounds
+
+    def home_matches(self, size, uneven_so_far):
+        return 0, size - 1
+
+    def play_out(self, entrants):
+        size = len(entrants.order)
+        climbers = [Feed("seed", size - 1), *(Feed("winner", tie) for tie in range(size - 1))]
+        rounds = [Round(((Feed("seed", size - 2 - k), climbers[k]),), Tie(1, "seed")) for k in range(size - 1)]
+        finish = [(climbers[-1],), *((Feed("loser", tie),) for tie in reversed(range(size - 1)))]
+        return play_bracket(Bracket(tuple(rounds), tuple(finish)), entrants.order, entrants.dates, entrants.decide_ties)
+
+
+def test_a_new_pairing(monkeypatch, tmp_path):
+    monkeypatch.setattr(pairings, "PAIRINGS", (*pairings.PAIRINGS, Stepladder))
+    (block,) = blocks("1RR+(4:ladder)", 256)
+    assert set(block.places[block.first_stage_places == 0]) == {0, 1}
+    assert set(block.places[block.first_stage_places == 3]) == {0, 1, 2, 3}
+    assert all(
+        ((prospect.best <= block.places) & (block.places <= prospect.worst)).all() for prospect in block.prospects
+    )
+    in_a_file = {"stages": [{"legs": 1}, {"places": [1, 4], "pairing": "ladder"}]}
+    assert "  Places 1 to 4 climb a ladder." in study.explain(in_a_file).rules
+    sweep = {"seasons": 100, "metrics": "all", "grid": {"format": ["1RR+(4:LADDER)", in_a_file]}}
+    assert run_here(sweep, tmp_path).table("cells").drop("cell", "format").n_unique() == 1
+
+
+def test_a_new_model(monkeypatch, tmp_path):
+    @dataclass(frozen=True)
+    class StrongerWins(match_models.MatchModel):
+        name, rating_kinds, has_goals, mix = "stronger-wins", ("rating",), False, (0.0, 0.0)
+
+        def play(self, days, fixtures):
+            host, guest = days.start[0, fixtures.home], days.start[0, fixtures.away]
+            return np.array([host > guest, guest > host], np.int32)
+
+    monkeypatch.setitem(match_models.MODELS, StrongerWins.name, StrongerWins)
+    grid = {"model": "stronger-wins", "alpha": np.inf, "format": "1RR"}
+    assert run_here({"seasons": 100, "grid": grid}, tmp_path).table("cells")["kendall_tau"].item() == 1
+    with pytest.raises(study.InputError, match="the stronger-wins model has no goals"):
+        study.compare("england", model="stronger-wins")
