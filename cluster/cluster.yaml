@@ -1,4 +1,4 @@
-# A Ray cluster of your own machines, over ssh. Each needs Python 3.11 or later (the same minor version on
+# A Ray cluster of your own machines, over ssh. Each needs Python 3.11 to 3.14 (the same minor version on
 # all) as `python3`, with venv, and rsync. Fill in `provider` and `auth`; then, from this folder:
 #
 #   ray up cluster.yaml

@@ -1,5 +1,6 @@
 """The manual's examples run."""
 
+import os
 import re
 import subprocess
 import sys
@@ -12,7 +13,7 @@ from leaguesweep import study
 from leaguesweep.sweeps.loading import load_sweep
 from support.commands import ROOT
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 def examples(language):
@@ -28,9 +29,25 @@ def test_the_ten_queries_give_rows_in_stock_duckdb(rich):
         assert len(rich.sql(query)), query
 
 
-def test_the_python_tour(tmp_path):
-    (tour,) = examples("python")
-    assert subprocess.check_output([sys.executable, "-c", tour], cwd=tmp_path, text=True).count("shape:") == 4
+@pytest.mark.parametrize("code", examples("python"), ids=["compare", "run"])
+def test_the_python_examples(code, tmp_path):
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True).count("┌") >= 3
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("page", "file"), [("tutorial.md", "split.toml"), ("how-to/own-format.md", "final.toml")])
+def test_a_pages_commands_run(page, file, tmp_path):
+    text = (ROOT / "docs" / page).read_text()
+    (tmp_path / file).write_text(re.findall(r"```toml\n(.*?)```", text, re.DOTALL)[0])
+    script = "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL))
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    shown = subprocess.check_output(["bash", "-ec", script], cwd=tmp_path, env={**os.environ, "PATH": path}, text=True)
+    assert "Paired differences from" in shown
+
+
+def test_the_reference_names_the_whole_api():
+    text = (ROOT / "docs/reference/python.md").read_text()
+    assert [name for name in study.__all__ if f"`{name}" not in text] == []
 
 
 @pytest.mark.parametrize("text", examples("toml"), ids=lambda text: text[:20])

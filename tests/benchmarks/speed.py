@@ -1,4 +1,4 @@
-"""The table in docs/speed.md. `speed.py engine` leaves out the whole runs, which take a quarter of an hour."""
+"""The speed table in docs/validation.md. `speed.py engine` leaves out the whole runs, which take a quarter of an hour."""
 
 import os
 import statistics
@@ -7,9 +7,11 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from functools import partial
 from pathlib import Path
 from unittest import mock
 
+import numpy as np
 import pandas as pd
 from pl_winner.data import SeasonState
 from pl_winner.model import DixonColesModel
@@ -19,10 +21,11 @@ from benchmarks.processes import COMMAND, command, playing_times
 from benchmarks.timing import interleaved, match_timer, seconds, yardstick
 from leaguesweep.engine.kernels import compiled as kernels
 from leaguesweep.sweeps.loading import load_sweep
+from support.seasons import blocks
 
 
-def row(work, figure, target=""):
-    print(f"{work:<52}{figure:<42}{target}", flush=True)
+def row(work, figure):
+    print(f"{work:<52}{figure}", flush=True)
 
 
 def pl_winner(teams=12, seasons=2000):
@@ -38,23 +41,35 @@ def pl_winner(teams=12, seasons=2000):
 def engine():
     full = {**load_sweep("full").file.grid[0].model_dump(exclude_none=True), "alpha": 20, "sigma": 0.25}
     plain = match_timer({"format": "2RR"}, 100_000)
-    for work, timer, target in [
-        ("2RR, 12 teams, drift, three metrics", plain, "20"),
-        ("the nine formats together", match_timer({}, 20_000), "25"),
-        ("the `full` grid's 256 cells at one alpha and sigma", match_timer(full, 3168), "60"),
-        ("2RR with --engine numpy", match_timer({"format": "2RR"}, 4000, "numpy"), ""),
-        ("2RR in pl-winner", pl_winner, ""),
+    for work, timer in [
+        ("2RR, 12 teams, drift, three metrics", plain),
+        ("the nine formats together", match_timer({}, 20_000)),
+        ("the `full` grid's 256 cells at one alpha and sigma", match_timer(full, 3168)),
+        ("2RR with --engine numpy", match_timer({"format": "2RR"}, 4000, "numpy")),
+        ("2RR in pl-winner", pl_winner),
     ]:
         ratio, _, own = interleaved(yardstick, timer)
-        row(work, f"{ratio:.3g} times the yardstick ({own:,.1f} ns)", target)
+        row(work, f"{ratio:.3g} times the yardstick ({own:,.1f} ns)")
     for teams in 20, 36:
         larger = match_timer({"format": "2RR", "teams": teams}, 14_400_000 // teams**2)
-        row(f"cost a match at {teams} teams, against 12", f"{interleaved(larger, plain)[0]:.2f}", "1.5 or less")
+        row(f"cost a match at {teams} teams, against 12", f"{interleaved(larger, plain)[0]:.2f}")
     real, paper = (match_timer({"format": name}, 40_000) for name in ("scotland", "3RR+(1RR/1RR)"))
-    row("cost a match of scotland, against 3RR+(1RR/1RR)", f"{interleaved(real, paper)[0]:.2f}", "1.5 or less")
+    row("cost a match of scotland, against 3RR+(1RR/1RR)", f"{interleaved(real, paper)[0]:.2f}")
     nine = [*COMMAND, "compare", *load_sweep("paper").file.grid[0].format]
     times = [seconds(lambda: subprocess.run(nine, check=True, capture_output=True)) for _ in range(7)]
-    row("compare of the nine formats, whole process", f"{statistics.median(times):.1f} s", "3 s")
+    row("compare of the nine formats, whole process", f"{statistics.median(times):.1f} s")
+    with tempfile.TemporaryDirectory() as folder:
+        runs = ([*COMMAND, "run", "quick", "--out", f"{folder}/{k}"] for k in range(7))
+        times = [seconds(partial(subprocess.run, run, check=True, capture_output=True)) for run in runs]
+    row("run quick, whole process", f"{statistics.median(times):.1f} s")
+
+
+def twins():
+    compiled, plain = (
+        np.hstack([np.vstack([block.places, block.true_places]) for block in blocks("3RR+(1RR/1RR)", 400_000, name)])
+        for name in ("numba", "numpy")
+    )
+    row("seasons that the two engines end otherwise", f"{(compiled != plain).any(axis=0).sum()} of 400,000")
 
 
 def profile():
@@ -78,7 +93,7 @@ def profile():
         every_kernel = [*COMMAND, "compare", "scotland", "2KO", "--seasons", "32"]
         environment = {**os.environ, "NUMBA_CACHE_DIR": cache}
         cold = seconds(lambda: subprocess.run(every_kernel, env=environment, check=True, capture_output=True))
-    row("a first-ever compare, which compiles the kernels", f"{cold:.0f} s", "30 s")
+    row("a first-ever compare, which compiles the kernels", f"{cold:.0f} s")
 
 
 def playing_seconds(workers):
@@ -91,20 +106,20 @@ def playing_seconds(workers):
 
 def runs():
     ratio = interleaved(lambda: playing_seconds(1), lambda: playing_seconds(2), pairs=7)[0]
-    row("two workers against one, start-up aside", f"{ratio:.2f} times", "1.7")
+    row("two workers against one, start-up aside", f"{ratio:.2f} times")
     for sweep in "paper", "full":
         with tempfile.TemporaryDirectory() as folder:
             (wall, _, memory), tasks = playing_times(folder, sweep, 2, 100_000)
             row(f"a whole `{sweep}` run on two cores", f"{wall:.0f} s, {memory:,.0f} MB, {len(tasks)} parts")
             if sweep == "full":
                 overhead = 1 - sum(end - start for start, end in tasks) / (2 * wall)
-                row("Ray, writing and analysis on `full`", f"{overhead:.1%} of the wall time", "under 10%")
+                row("Ray, writing and analysis on `full`", f"{overhead:.1%} of the wall time")
                 wall, memory, _ = command("analyze", Path(folder, "out"))
                 page = Path(folder, "out/report.html").stat().st_size / 1e6
-                row("analyze on `full`", f"{wall:.1f} s, {memory:,.0f} MB, a {page:.1f} MB page", "20 s, 2 GB, 5 MB")
+                row("analyze on `full`", f"{wall:.1f} s, {memory:,.0f} MB, a {page:.1f} MB page")
 
 
 if __name__ == "__main__":
-    row("Work", "Measured", "Target")
-    for part in sys.argv[1:] or ["engine", "profile", "runs"]:
+    row("Work", "Measured")
+    for part in sys.argv[1:] or ["engine", "twins", "profile", "runs"]:
         globals()[part]()

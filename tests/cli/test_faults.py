@@ -93,7 +93,7 @@ def test_sigterm_stops_a_run_on_ray_as_ctrl_c_does(tmp_path):
 @pytest.mark.hosts
 @pytest.mark.parametrize("options", ["ro", "size=8k"])
 def test_a_home_folder_that_is_read_only_or_full_does_no_harm(tmp_path, options):
-    (tmp_path / "small.toml").write_text(f"seasons = 20_000_000\n{SMALL}")
+    (tmp_path / "small.toml").write_text(f"seasons = 50_000_000\n{SMALL}")
     own = {key: value for key, value in os.environ.items() if key not in ("NUMBA_CACHE_DIR", "XDG_CACHE_HOME")}
     with mounted(tmp_path / "home", options) as home:
         leaguesweep("run", "small.toml", cwd=tmp_path, env={**own, "HOME": home})
