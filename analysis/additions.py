@@ -62,14 +62,15 @@ class Entry(NamedTuple):
 
 
 def entries(database: Connection) -> set[Entry]:
-    found = set()
-    for kind, _, schema, name, columns, content in database.sql(LISTING).fetchall():
-        entry = Entry(kind, schema, name, tuple(columns), content or "")
-        if f"{schema}.{name}" not in RECORD:
-            found.add(
-                entry._replace(content=str(len(database.sql(f"FROM {entry.path}")))) if kind == "TABLE" else entry
-            )
-    return found
+    listed = (
+        Entry(kind, schema, name, tuple(columns), content or "")
+        for kind, _, schema, name, columns, content in database.sql(LISTING).fetchall()
+    )
+    found = {entry for entry in listed if f"{entry.schema}.{entry.name}" not in RECORD}
+    tables = [entry for entry in found if entry.kind == "TABLE"]
+    counts = ", ".join(f"(SELECT count(*) FROM {table.path})" for table in tables)
+    (rows,) = database.execute(f"SELECT {counts}").fetchall() if tables else [()]
+    return found - {*tables} | {table._replace(content=str(count)) for table, count in zip(tables, rows, strict=True)}
 
 
 def recorded(database: Connection) -> tuple[set[Entry], str] | None:
@@ -109,7 +110,7 @@ class Additions(NamedTuple):
     @classmethod
     def of(cls, old: Path, fresh: Path) -> "Additions":
         with reading(fresh) as database:
-            new = entries(database)
+            new, _ = recorded(database) or (set(), "")
         with reading(old) as database:
             present, built = entries(database), recorded(database)
         # Another DuckDB may spell our definitions otherwise than the record does, and then the fresh file has them.

@@ -133,5 +133,8 @@ def creating(path: Path, memory_mb: int, fingerprint: str) -> Iterator[Connectio
         database.execute(f"SET memory_limit = '{memory_mb}MB'")
         attach(database, path, "STORAGE_VERSION 'v1.0.0'")  # the one that every DuckDB 1.x opens too
         yield database
+        # DuckDB spells a definition otherwise once it has read it back, and the record must have that spelling.
+        database.execute("USE memory; DETACH results")
+        attach(database, path, "READ_WRITE")
         record(database, fingerprint)
         database.execute("CHECKPOINT results")

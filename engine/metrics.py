@@ -113,7 +113,7 @@ def tau(discordant: NDArray[np.int32], teams: int) -> Counts:
 
 
 def same_leader(one: Ints, other: Ints) -> NDArray[np.bool_]:
-    first_in_both: NDArray[np.bool_] = np.maximum(one, other).min(axis=0) == 0
+    first_in_both: NDArray[np.bool_] = (one | other).min(axis=0) == 0
     return first_in_both
 
 

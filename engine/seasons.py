@@ -17,7 +17,7 @@ from leaguesweep.engine.models.teams import Teams
 from leaguesweep.engine.models.world import World
 from leaguesweep.engine.prospects import Outlook
 from leaguesweep.engine.simulation import Simulation
-from leaguesweep.engine.stages import play_stage
+from leaguesweep.engine.stages import StagePlan, plan_of, play_stage
 from leaguesweep.engine.standings import Standings
 
 # Enough seasons that Python's share of the time is small, unless their luck would fill the memory. It is an
@@ -33,7 +33,7 @@ Record = Callable[[int, int, range, Seasons], None]
 class SameMatches:
     """Contests that play the same matches up to the end of a stage, by how they score that stage."""
 
-    stage: Stage
+    plan: StagePlan
     first_date: int
     scorings: "dict[tuple[Stage, Points], SameTable]" = field(default_factory=dict)
 
@@ -54,8 +54,9 @@ def share_work(contests: Sequence[Contest]) -> Trees:
     for number, contest in enumerate(contests):
         node, date = trees.setdefault(contest.format.rounds, SameTable()), 0
         for stage in contest.format.stages:
-            alike = node.next_stages.setdefault(stage.without_scoring, SameMatches(stage.without_scoring, date))
-            node = alike.scorings.setdefault((stage, contest.points), SameTable())
+            if (bare := stage.without_scoring) not in node.next_stages:
+                node.next_stages[bare] = SameMatches(plan_of(bare), date)
+            node = node.next_stages[bare].scorings.setdefault((stage, contest.points), SameTable())
             date += stage.rounds
         node.finished[number] = contest
     return trees
@@ -69,7 +70,7 @@ def play_tree(node: SameTable, simulation: Simulation, table: Standings | None) 
     lots = Purpose.TABLE_LOTS.numbered(len(table.history) if table else 0)
     by_lot = partial(simulation.luck.by_lot, purpose=lots)
     for alike in node.next_stages.values():
-        played = play_stage(simulation, alike.stage, alike.first_date, table)
+        played = play_stage(simulation, alike.plan, alike.first_date, table)
         for (stage, points), rest in alike.scorings.items():
             yield from play_tree(rest, simulation, Standings(stage, points, played, table, by_lot))
 

@@ -58,26 +58,26 @@ class Entrants:
         return self.source.decide_ties(tie, dates, high, low, seeded=self.before is not None)
 
 
-@lru_cache(maxsize=1024)
-def schedule_of(stage: Stage) -> Schedule:
-    """All the groups' together, so that one call of a kernel plays them."""
-    return Schedule.side_by_side(
-        [
-            (group.pairing.schedule(group.size), places.start, spread(group.rounds, stage.rounds))
-            for places, group in stage.placed_groups
-        ]
-    )
+@dataclass(frozen=True, eq=False)
+class StagePlan:
+    """What is known of a stage before it is played.
+
+    The `schedule` has all the groups' together, so that one call of a kernel plays them. `levels` gives each place
+    the first of its group, where points will rank that, or else the place itself.
+    """
+
+    stage: Stage
+    schedule: Schedule
+    levels: Ints
 
 
 @lru_cache(maxsize=1024)
-def place_levels(stage: Stage) -> Ints:
-    """For each place: the first of its group, where points will rank that, or else the place itself."""
-    levels = [
-        places.start if group.pairing.ranks_by_points else place
-        for places, group in stage.placed_groups
-        for place in range(places.start, places.stop)
-    ]
-    return np.array(levels, np.int32)
+def plan_of(stage: Stage) -> StagePlan:
+    schedules, levels = [], list[int]()
+    for places, group in stage.placed_groups:
+        schedules.append((group.pairing.schedule(group.size), places.start, spread(group.rounds, stage.rounds)))
+        levels += [places.start] * group.size if group.pairing.ranks_by_points else range(places.start, places.stop)
+    return StagePlan(stage, Schedule.side_by_side(schedules), np.array(levels, np.int32))
 
 
 def sides_after(before: Standings, schedule: Schedule) -> tuple[Sides, Sides]:
@@ -96,12 +96,12 @@ def sides_after(before: Standings, schedule: Schedule) -> tuple[Sides, Sides]:
     return home ^ exchange, away ^ exchange
 
 
-def play_stage(source: MatchSource, stage: Stage, first_date: int, before: Standings | None) -> Played:
+def play_stage(source: MatchSource, plan: StagePlan, first_date: int, before: Standings | None) -> Played:
     """First the matches that are scheduled, and then those that each group's pairing makes as it goes."""
-    schedule = schedule_of(stage)
+    stage, schedule = plan.stage, plan.schedule
     home, away = sides_after(before, schedule) if before else (schedule.home, schedule.away)
     league = source.play(Fixtures(schedule.dates + first_date, home, away))
-    played = Played(league, place_levels(stage).take(before.places) if before else all_level(*source.shape))
+    played = Played(league, plan.levels.take(before.places) if before else all_level(*source.shape))
     dates = range(first_date, first_date + stage.rounds)
     for places, group in stage.placed_groups:
         if finish := group.pairing.play_out(Entrants(source, before, places, group.rounds, dates)):

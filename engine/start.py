@@ -12,7 +12,7 @@ from leaguesweep.engine.fixtures import Fixtures
 from leaguesweep.engine.formats.brackets import Tie
 from leaguesweep.engine.formats.format import Contest
 from leaguesweep.engine.matches import Matches
-from leaguesweep.engine.stages import Verdict, play_stage
+from leaguesweep.engine.stages import Verdict, plan_of, play_stage
 from leaguesweep.engine.standings import Standings
 from leaguesweep.engine.words import counted
 
@@ -42,7 +42,7 @@ class Start:
         for number, stage in enumerate(contest.format.stages, 1):
             if table and not replay.left:
                 return table, [*replay.notes, f"the file ends before stage {number}"]
-            played = play_stage(replay, stage, 0, table)
+            played = play_stage(replay, plan_of(stage), 0, table)
             table = Standings(stage, contest.points, played, table, by_lot, None if table else self.deducted)
             if replay.missing or replay.open_ties:
                 return table, replay.notes_on_unfinished(number)

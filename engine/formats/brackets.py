@@ -97,6 +97,11 @@ def single_elimination(size: int, tie: Tie, final: Tie, reseed: bool) -> Bracket
     return Bracket(tuple(rounds), (tuple(alive), *reversed(exits)))
 
 
+def by_seed(seeds: Sides) -> Sides:
+    """NumPy sorts each season's column by itself, which is slow even where there is nothing to sort."""
+    return np.sort(seeds, axis=0) if len(seeds) > 1 else seeds
+
+
 def play_bracket(bracket: Bracket, seeded: Sides, dates: Ints, decide: Decide) -> Finish:
     """`seeded[seed, season]` names the teams."""
     size, seasons = seeded.shape
@@ -115,7 +120,7 @@ def play_bracket(bracket: Bracket, seeded: Sides, dates: Ints, decide: Decide) -
         count, days, dates = len(round.pairs), dates[: round.tie.legs], dates[round.tie.legs :]
         one, other = (seeds[rows(side)] for side in zip(*round.pairs, strict=True))
         if round.reseed:
-            best_first = np.sort(np.concatenate([one, other]), axis=0)
+            best_first = by_seed(np.concatenate([one, other]))
             one, other = best_first[:count], best_first[count:][::-1]
         high, low = np.minimum(one, other), np.maximum(one, other)
         upset, legs = decide(round.tie, days, seeded.take(rows_of(seeded, high)), seeded.take(rows_of(seeded, low)))
@@ -124,6 +129,6 @@ def play_bracket(bracket: Bracket, seeded: Sides, dates: Ints, decide: Decide) -
             start = first_row[source] + ties_so_far
             seeds[start : start + count], known_on[start : start + count] = found, days[-1]
         ties_so_far += count
-    by_place = np.concatenate([np.sort(seeds[rows(feeds)], axis=0) for feeds in bracket.finish])
+    by_place = np.concatenate([by_seed(seeds[rows(feeds)]) for feeds in bracket.finish])
     last_date = np.concatenate([known_on[rows(feeds)] for feeds in bracket.finish])
     return Finish(seeded.take(rows_of(seeded, by_place)), last_date, played)

@@ -34,6 +34,16 @@ def folder(original, tmp_path):
     return shutil.copytree(original.location.root, tmp_path / "copy")
 
 
+@pytest.mark.parametrize("changes", ["SELECT 1", ADDITIONS], ids=["as built", "added to"])
+def test_tables_that_are_up_to_date_are_not_rebuilt(folder, changes):
+    with duckdb.connect(folder / "results.duckdb") as database:
+        database.execute(changes)
+    study.analyze(folder)
+    (folder / "report.html").unlink()
+    study.open_results(folder)
+    assert not (folder / "report.html").exists()
+
+
 def test_additions_survive_analysis_and_extension(folder):
     with duckdb.connect(folder / "results.duckdb") as database:
         database.execute(ADDITIONS)

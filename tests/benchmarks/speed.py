@@ -1,4 +1,4 @@
-"""The speed table in docs/validation.md. `speed.py engine` leaves out the whole runs, which take a quarter of an hour."""
+"""The speed table in docs/validation.md. `speed.py engine` leaves out the whole runs, which take long."""
 
 import os
 import statistics

@@ -12,7 +12,7 @@ from leaguesweep.engine.arrays import by_season
 from leaguesweep.engine.formats.format import Group, Stage, home_match_range, sized
 from leaguesweep.engine.formats.notation import read_format
 from leaguesweep.engine.formats.pairings import RoundRobin
-from leaguesweep.engine.stages import schedule_of
+from leaguesweep.engine.stages import plan_of
 from support.generators import formats
 from support.seasons import blocks
 
@@ -20,7 +20,7 @@ from support.seasons import blocks
 @settings(max_examples=60)
 @given(st.integers(2, 128), st.integers(1, 4))
 def test_a_round_robin_is_complete_and_balanced(teams, legs):
-    schedule = schedule_of(Stage((Group(teams, RoundRobin(legs)),)))
+    schedule = plan_of(Stage((Group(teams, RoundRobin(legs)),))).schedule
     home, away = schedule.home.reshape(legs, -1), schedule.away.reshape(legs, -1)
     assert sorted(map(sorted, zip(home[0], away[0], strict=True))) == list(map(list, combinations(range(teams), 2)))
     assert np.array_equal(home[1:], away[:-1])
@@ -46,7 +46,7 @@ def test_the_calendar_is_the_published_one():
 
 def test_the_upper_group_is_the_smaller_and_a_short_group_is_spread_out():
     assert [group.size for group in sized(read_format("2RR+(1RR/1RR)"), 13).stages[1].groups] == [6, 7]
-    schedule = schedule_of(read_format("2RR+(6:2RR/6:1RR)").stages[1])
+    schedule = plan_of(read_format("2RR+(6:2RR/6:1RR)").stages[1]).schedule
     assert sorted(set(schedule.dates[schedule.home >= 6])) == [1, 3, 5, 7, 9]
 
 
