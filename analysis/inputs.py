@@ -24,7 +24,7 @@ FORMAT_COLUMNS = pa.schema(
         **dict.fromkeys(["rounds", "matches", "legs", "position", "top_places", "bottom_places"], pa.int32()),
         **dict.fromkeys(["uncut", "prize_places"], pa.string()),
         **dict.fromkeys(["in_paper", "baseline", "named"], pa.bool_()),
-        "scoring": pa.int64(),
+        "ranking_rules": pa.int64(),
     }
 )
 
@@ -33,7 +33,7 @@ def format_rows(sweep: Sweep) -> Iterator[dict[str, object]]:
     """A row for each of `sweep.formats`.
 
     `named` is false for the round robins that `round_robins` adds. `uncut` is the format that differs only in
-    carrying all points. `scoring` numbers the first stage's tie-breaks, with the points for a draw and a loss.
+    carrying all points. `ranking_rules` numbers the first stage's tie-breaks, with the points for a draw and a loss.
     """
     baseline = sweep.file.baseline or sweep.file.grid[0].format[0]
     named = {name for block in sweep.file.grid for name in block.format}
@@ -51,7 +51,9 @@ def format_rows(sweep: Sweep) -> Iterator[dict[str, object]]:
             "baseline": name == baseline,
             "position": positions.setdefault(name, len(positions)),
             "named": name in named,
-            "scoring": scorings.setdefault((format.stages[0].tie_breaks, points.draw, points.loss), len(scorings)),
+            "ranking_rules": scorings.setdefault(
+                (format.stages[0].tie_breaks, points.draw, points.loss), len(scorings)
+            ),
             "top_places": format.prizes.top,
             "bottom_places": format.prizes.bottom,
             "prize_places": ", ".join(map(str, format.prizes.lines(teams))),

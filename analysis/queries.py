@@ -6,13 +6,15 @@ from pathlib import Path
 
 import jinja2
 
+from leaguesweep.engine.metrics import PAPER_METRICS
 from leaguesweep.engine.models.match_models import MODEL_PARAMETERS
 from leaguesweep.engine.models.world import WORLD_KEYS
 from leaguesweep.sweeps.cell_rows import BATCHES
 
 SETTING_KEYS = (*WORLD_KEYS[:4], "win_points", *WORLD_KEYS[4:])
 FAMILY_KEYS = tuple(key for key in SETTING_KEYS if key not in ("alpha", "sigma"))
-STRENGTH_KEYS = tuple(key for key in WORLD_KEYS if key not in ("intercept", "home_advantage", "shared"))
+# Those that bear on the teams themselves. Of the models' parameters, only rho does.
+STRENGTH_KEYS = tuple(key for key in WORLD_KEYS if key == "rho" or key not in (*MODEL_PARAMETERS, "shared"))
 OPTIONAL_KEYS = ("drift_rounds", "pool", "clubs")
 
 # In the order in which they run.
@@ -24,7 +26,7 @@ SUMMARY_SCRIPTS = (
 )  # fmt: skip
 
 # Lists cannot spill to disk, so the steps that build them take this many at a time.
-LISTS_A_SHARE = 19_000
+LISTS_A_CHUNK = 19_000
 
 
 class Columns(tuple[str, ...]):
@@ -47,9 +49,10 @@ def script(name: str, metrics: Sequence[str], cells: int = 1) -> str:
     template = templates().get_template(f"{name}.sql")
     return template.render(
         metrics=metrics,
+        paper_metrics=PAPER_METRICS,
         measures=[*metrics, "persistence"],
         batches=BATCHES,
-        shares=-(-cells * max(len(metrics), 1) // LISTS_A_SHARE),
+        chunks=-(-cells * max(len(metrics), 1) // LISTS_A_CHUNK),
         setting_keys=Columns(SETTING_KEYS),
         model_keys=Columns(MODEL_PARAMETERS),
         family_keys=Columns(FAMILY_KEYS),

@@ -32,7 +32,7 @@ def compare(
     sigma: options.Sigma = None,
     win_points: Annotated[Numbers, Option(help="Points for a win. Default: 3.")] = None,
     rho: Annotated[Numbers, Option(help="The correlation of attack and defence. Default: the model's.")] = None,
-    intercept: Annotated[Numbers, Option(help="The log of the away goals. Default: the model's.")] = None,
+    intercept: Annotated[Numbers, Option(help="The level of goals, or of draws. Default: the model's.")] = None,
     home_advantage: Annotated[Numbers, Option(help="Default: the model's.")] = None,
     drift_rounds: Annotated[Wholes, Option(help="The rounds in which a team drifts a season's worth.")] = None,
     pool: Annotated[Wholes, Option(help="Draw this many clubs, and let the league take the strongest.")] = None,

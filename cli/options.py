@@ -25,4 +25,6 @@ Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Teams = Annotated[list[int] | None, Option(help="Teams in the league. Default: a format's own size, or 12.")]
 Alpha = Annotated[list[float] | None, Option(help="Steadiness of form; inf for no drift. Default: 20.")]
 Sigma = Annotated[list[float] | None, Option(help="Spread of the ratings. Default: 0.3.")]
-Model = Annotated[list[str] | None, Option(help="correlated-poisson (default), poisson or ordinal.")]
+Model = Annotated[
+    list[str] | None, Option(help="The match model, such as poisson or ordinal. Default: correlated-poisson.")
+]

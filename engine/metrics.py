@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from leaguesweep.engine.arrays import Ints, Sides, by_season, rows_of
 from leaguesweep.engine.formats.prizes import Prizes
-from leaguesweep.engine.prospects import Outlook, Prospect, title_dates
+from leaguesweep.engine.prospects import Prospect, Prospects, title_dates
 from leaguesweep.engine.simulation import Simulation
 from leaguesweep.engine.standings import Standings
 
@@ -29,7 +29,7 @@ class Seasons:
     simulation: Simulation
     table: Standings
     prizes: Prizes
-    prospects: Outlook
+    prospects: Prospects
 
     @property
     def teams(self) -> int:

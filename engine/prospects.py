@@ -64,7 +64,7 @@ def through(stage: Stage, points: Points, above: Above, least: Ints, most: Ints)
         top_group += best >= places.stop
         bottom_group += worst >= places.stop
         may_join = (best < places.stop) & (worst >= places.start)
-        games = group.pairing.games_for_points(group.size)
+        games = group.games_for_points
         low, high = group.carried(least) + games * points.loss, group.carried(most) + games * points.win
         fewest = np.where(may_join, np.minimum(fewest, low), fewest)
         highest = np.where(may_join, np.maximum(highest, high), highest)
@@ -98,7 +98,7 @@ def prospects(final: Standings) -> Iterator[Prospect]:
             yield Prospect(date, *reach(above), [today, *(leg for leg in played.knockout if leg.dates[0] == date)])
 
 
-class Outlook:
+class Prospects:
     """A final table's prospects, from the last date backwards, worked out once and only as far as is asked."""
 
     def __init__(self, final: Standings) -> None:

@@ -15,7 +15,7 @@ from leaguesweep.engine.luck import Luck
 from leaguesweep.engine.metrics import Seasons
 from leaguesweep.engine.models.teams import Teams
 from leaguesweep.engine.models.world import World
-from leaguesweep.engine.prospects import Outlook
+from leaguesweep.engine.prospects import Prospects
 from leaguesweep.engine.simulation import Simulation
 from leaguesweep.engine.stages import StagePlan, plan_of, play_stage
 from leaguesweep.engine.standings import Standings
@@ -64,9 +64,9 @@ def share_work(contests: Sequence[Contest]) -> Trees:
 
 def play_tree(node: SameTable, simulation: Simulation, table: Standings | None) -> Iterator[tuple[int, Seasons]]:
     if table and node.finished:
-        outlook = Outlook(table)
+        prospects = Prospects(table)
         for number, contest in node.finished.items():
-            yield number, Seasons(simulation, table, contest.format.prizes, outlook)
+            yield number, Seasons(simulation, table, contest.format.prizes, prospects)
     lots = Purpose.TABLE_LOTS.numbered(len(table.history) if table else 0)
     by_lot = partial(simulation.luck.by_lot, purpose=lots)
     for alike in node.next_stages.values():

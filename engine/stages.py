@@ -77,13 +77,17 @@ def plan_of(stage: Stage) -> StagePlan:
     for places, group in stage.placed_groups:
         schedules.append((group.pairing.schedule(group.size), places.start, spread(group.rounds, stage.rounds)))
         levels += [places.start] * group.size if group.pairing.ranks_by_points else range(places.start, places.stop)
-    return StagePlan(stage, Schedule.side_by_side(schedules), np.array(levels, np.int32))
+    schedule = Schedule.side_by_side(schedules)
+    # A team has one piece of luck a date.
+    appearances = np.concatenate([schedule.dates * len(levels) + side for side in (schedule.home, schedule.away)])
+    assert np.bincount(appearances, minlength=1).max() <= 1, "a pairing has a team play twice in one round"
+    return StagePlan(stage, schedule, np.array(levels, np.int32))
 
 
 def sides_after(before: Standings, schedule: Schedule) -> tuple[Sides, Sides]:
     """Fill the schedule's places with teams. A pair's odd match goes to whichever has hosted the other less."""
     home, away = before.order[schedule.home], before.order[schedule.away]
-    uneven = [table.played.league for table in before.history if table.stage.has_odd_meetings]
+    uneven = [table.played.league for table in before.history if table.stage.leaves_pairs_uneven]
     if not uneven or not schedule.surplus.any():
         return home, away
     pairs = home.astype(np.int16) * len(before.places) + away

@@ -101,7 +101,7 @@ class Standings:
         for number, tie_break in enumerate(self.stage.tie_breaks):
             if number and is_settled(level):  # some season of a block is always level on points
                 return
-            for name, finer in tie_break.part(self, level):
+            for name, finer in tie_break.separate(self, level):
                 yield name, finer
             level = finer
         yield "lots", self.by_lot(level)

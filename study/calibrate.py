@@ -22,7 +22,7 @@ from leaguesweep.engine.words import counted, listing
 from leaguesweep.study.arguments import FormatLike, Source, Sources, plain
 from leaguesweep.study.display import Displayed
 from leaguesweep.study.selection import Selection
-from leaguesweep.study.table import table_of, team_number
+from leaguesweep.study.table import ranked_season, team_number
 from leaguesweep.study.user_files import write_new
 from leaguesweep.sweeps.executors import Progress
 
@@ -114,7 +114,7 @@ class Calibration(Displayed):
 def final_places(season: RealSeason, format: FormatLike | None) -> list[int]:
     """By team. Without a format: by points from all matches, goal difference and goals."""
     if format:
-        ranks = dict(table_of(season, format).select("team", "rank").iter_rows())
+        ranks = dict(ranked_season(season, format).select("team", "rank").iter_rows())
         return [ranks[team] for team in season.teams]
     own, other = season.goals, season.goals[::-1]
     teams = np.concatenate([season.home, season.away])

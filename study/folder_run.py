@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 
-from leaguesweep.analysis.estimates import Sums
+from leaguesweep.analysis.sums import Sums
 from leaguesweep.engine.errors import RunError
 from leaguesweep.sweeps.executors import ChooseExecutor, Progress, play
 from leaguesweep.sweeps.store.folder import Store

@@ -9,7 +9,7 @@ from typing import Literal
 
 import polars as pl
 
-from leaguesweep.analysis.estimates import Sums
+from leaguesweep.analysis.sums import Sums
 from leaguesweep.engine.kernels import Engine
 from leaguesweep.study.arguments import (
     ClubsLike,
@@ -28,8 +28,9 @@ from leaguesweep.study.precision import joined, settings_of, shortfall
 from leaguesweep.study.search.procedure import candidates_of
 from leaguesweep.study.search.race import CHECKPOINTS
 from leaguesweep.sweeps.cells import League, Sweep
+from leaguesweep.sweeps.checkpoints import FIRST_CHECKPOINT, checkpoints
 from leaguesweep.sweeps.executors import Threads, as_they_are, play
-from leaguesweep.sweeps.tasks import FIRST_CHECKPOINT, Job, Work, checkpoints, costs, kept_bytes, whole_work
+from leaguesweep.sweeps.tasks import Job, Work, costs, kept_bytes, whole_work
 
 START_SECONDS, RAY_START_SECONDS = 2, 4  # the first includes the analysis of a small sweep
 ANALYSIS_SECONDS_A_CELL, ANALYSIS_SECONDS_A_KEPT_SEASON = 0.001, 5e-7

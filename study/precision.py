@@ -6,14 +6,16 @@ from itertools import pairwise
 
 import numpy as np
 
-from leaguesweep.analysis.estimates import Sums, wilson_interval
+from leaguesweep.analysis.estimates import wilson_interval
+from leaguesweep.analysis.sums import Sums
 from leaguesweep.engine.metrics import METRICS
 from leaguesweep.study.folder_run import FolderRun
 from leaguesweep.sweeps.cells import League, Sweep, world_id
+from leaguesweep.sweeps.checkpoints import checkpoints
 from leaguesweep.sweeps.spec.sweep_file import SweepFile
 from leaguesweep.sweeps.store.folder import Stops, Store
 from leaguesweep.sweeps.store.inventory import Inventory
-from leaguesweep.sweeps.tasks import Work, checkpoints
+from leaguesweep.sweeps.tasks import Work
 
 ALL_PAIRS_UP_TO = 32
 

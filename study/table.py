@@ -34,7 +34,7 @@ def team_number(season: RealSeason, name: str) -> int:
     return folded.index(key)
 
 
-def table_of(
+def ranked_season(
     season: RealSeason, format: FormatLike, win_points: float = 3, deduct: Mapping[str, object] | None = None
 ) -> pl.DataFrame:
     rules, _ = one_format(format)
@@ -72,4 +72,4 @@ def table(
     Raises:
         InputError: The file cannot be read, or its matches do not fit the format.
     """
-    return table_of(selection.read(source, single=True)[0], format, win_points, deduct)
+    return ranked_season(selection.read(source, single=True)[0], format, win_points, deduct)

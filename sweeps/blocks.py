@@ -37,6 +37,12 @@ def kinds_of(block: GridTable) -> list[type[MatchModel]]:
 
 def models_of(block: GridTable, kind: type[MatchModel]) -> list[MatchModel]:
     given = {key: values for key in kind.parameters() if (values := getattr(block, key))}
+    for key, values in given.items():
+        low, high = kind.parameters()[key]
+        if outside := [value for value in values if not low <= value <= high]:
+            raise InputError(
+                f"{key}: {outside[0]:g} cannot be used. In the {kind.name} model it is from {low:g} to {high:g}"
+            )
     return [kind(**dict(zip(given, values, strict=True))) for values in product(*given.values())]
 
 

@@ -62,11 +62,11 @@ def as_lists(values: NDArray[np.integer]) -> pa.Array:
 
 def run_task(task: Task) -> pa.Table:
     recording, teams = task.job.recording, task.leagues[0].world.teams
-    measures = {"persistence": persistence, **{name: METRICS[name].count for name in recording.metrics}}
+    counters = {"persistence": persistence, **{name: METRICS[name].count for name in recording.metrics}}
     first_rows = list(accumulate((len(league.contests) for league in task.leagues), initial=0))
     rows = first_rows[-1]
     # The sums stay far below 2**53, so floats hold them exactly.
-    sums, units = np.zeros((rows, len(measures), BATCHES)), np.zeros((rows, len(measures)), np.int64)
+    sums, units = np.zeros((rows, len(counters), BATCHES)), np.zeros((rows, len(counters)), np.int64)
     ranks = np.empty((2, rows, len(task.span) if recording.keep_seasons else 0, teams), np.uint8)
 
     club_places: dict[int, NDArray[np.int64]] = {}  # how often club c finished in place p, at c * teams + p
@@ -74,8 +74,8 @@ def run_task(task: Task) -> pa.Table:
     def record(league: int, contest: int, block: range, seasons: Seasons) -> None:
         row = first_rows[league] + contest
         batches = batches_of(block)
-        for index, measure in enumerate(measures.values()):
-            counts, units[row, index] = measure(seasons)
+        for index, counter in enumerate(counters.values()):
+            counts, units[row, index] = counter(seasons)
             sums[row, index] += np.bincount(batches, counts[: len(block)], BATCHES)
         if (clubs := seasons.club_identities) is not None:
             finishes = (clubs * teams + seasons.places)[:, : len(block)]
@@ -91,7 +91,7 @@ def run_task(task: Task) -> pa.Table:
     columns["first_season"] = np.full(rows, task.span.start)
     columns["seasons"] = np.full(rows, len(task.span))
     columns["batch_seasons"] = as_lists(np.tile(batch_sizes(task.span), (rows, 1)))
-    for index, name in enumerate(measures):
+    for index, name in enumerate(counters):
         means = sums[:, index].sum(axis=1) / (np.maximum(units[:, index], 1) * len(task.span))
         columns[name] = pa.array(means, mask=units[:, index] == 0)
         columns[f"{name}_sums"], columns[f"{name}_unit"] = (

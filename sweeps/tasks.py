@@ -22,7 +22,6 @@ METRICS_A_SEASON, KEEPING_A_SEASON = 30, 100
 PYTHON_A_CELL = 250_000
 NUMPY_SLOWDOWN = 40
 
-FIRST_CHECKPOINT = 1024
 MAX_CELLS_A_TASK = 500
 MAX_KEPT_BYTES_A_TASK = 64_000_000
 
@@ -129,15 +128,3 @@ def cut_tasks(works: Sequence[Work], seconds: Iterable[float], job: Job, target:
             total, cells, size = total + cost, cells + more_cells, size + more_size
     if packed:
         yield task()
-
-
-def checkpoints(cap: int) -> Iterator[int]:
-    """1,024, 1,536, 2,048, 3,072 and so on.
-
-    A run to a precision looks at these, so where it stops depends on the seasons alone.
-    """
-    for doublings in range(32):
-        for seasons in FIRST_CHECKPOINT << doublings, 3 * FIRST_CHECKPOINT // 2 << doublings:
-            yield min(seasons, cap)
-            if seasons >= cap:
-                return

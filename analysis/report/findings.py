@@ -1,4 +1,4 @@
-"""The catalogue's tables, cut down to what one page can hold."""
+"""A sweep's tables, cut down to what one page can hold."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

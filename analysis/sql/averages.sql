@@ -4,11 +4,11 @@ CREATE TEMP TABLE every_average (
     family INTEGER, format VARCHAR, rounds INTEGER, matches INTEGER, position INTEGER, settings INTEGER,
     named BOOLEAN, covers UBIGINT, number INTEGER, mean DOUBLE, errors DOUBLE[]
 );
-{% for share in range(shares) %}
+{% for chunk in range(chunks) %}
 INSERT INTO every_average
 WITH listed AS (
     SELECT entry, number, list(mean ORDER BY replicate) AS means
-    FROM standings SEMI JOIN (FROM entries WHERE among <> 'paper' AND entry % {{ shares }} = {{ share }}) USING (entry)
+    FROM standings SEMI JOIN (FROM entries WHERE among <> 'paper' AND entry % {{ chunks }} = {{ chunk }}) USING (entry)
     GROUP BY entry, number
 )
 SELECT family, format, rounds, matches, position, settings, among = 'all', covers, number, means[1],

@@ -7,7 +7,7 @@
 CREATE TEMP TABLE stored AS FROM parts;
 
 CREATE TEMP TABLE pieces AS
-SELECT stored.rowid AS piece, cell, share, seasons FROM stored JOIN grid USING (cell_id) JOIN shares USING (cell)
+SELECT stored.rowid AS piece, cell, chunk, seasons FROM stored JOIN grid USING (cell_id) JOIN chunks USING (cell)
 WHERE first_season < planned_seasons;
 
 CREATE TEMP TABLE progress AS
@@ -19,9 +19,9 @@ CREATE TEMP MACRO add_up(lists) AS list_reduce(lists, lambda a, b: list_transfor
 
 CREATE TABLE batches (cell INTEGER, metric VARCHAR, df INTEGER, mean DOUBLE, se DOUBLE, errors DOUBLE[]);
 
-{% for share in range(shares) %}
+{% for chunk in range(chunks) %}
 CREATE OR REPLACE TEMP TABLE these AS
-SELECT cell, stored.* FROM stored JOIN (FROM pieces WHERE share = {{ share }}) ON stored.rowid = piece;
+SELECT cell, stored.* FROM stored JOIN (FROM pieces WHERE chunk = {{ chunk }}) ON stored.rowid = piece;
 {% for measure in measures %}
 INSERT INTO batches
 WITH merged AS (
@@ -43,6 +43,6 @@ FROM deviations;
 DROP TABLE stored;
 DROP TABLE these;
 
-CREATE TEMP MACRO share_of_batches(wanted) AS TABLE
-FROM batches WHERE cell BETWEEN (SELECT min(cell) FROM shares WHERE share = wanted)
-    AND (SELECT max(cell) FROM shares WHERE share = wanted);
+CREATE TEMP MACRO chunk_of_batches(wanted) AS TABLE
+FROM batches WHERE cell BETWEEN (SELECT min(cell) FROM chunks WHERE chunk = wanted)
+    AND (SELECT max(cell) FROM chunks WHERE chunk = wanted);

@@ -1,5 +1,5 @@
 -- Each named club's chance of the title, of a top place and of a bottom place.
--- The errors are binomial, with one season of doubt added, so that what never happened is not called impossible.
+-- The errors are binomial, with one season's worth added, so that what never happened is not called impossible.
 CREATE TABLE club_chances AS
 WITH counts AS (
     SELECT cell, teams, top_places, bottom_places, unnest(range(len(club_places))) AS entry, unnest(club_places) AS times

@@ -6,7 +6,7 @@
 CREATE TABLE contrasts AS
 WITH kinds AS (
     FROM (SELECT DISTINCT family, format, rounds, matches, position, covers FROM every_average)
-    JOIN (SELECT DISTINCT family, format, uncut, legs, named, scoring,
+    JOIN (SELECT DISTINCT family, format, uncut, legs, named, ranking_rules,
         (top_places, bottom_places, prize_places) AS prizes FROM grid) USING (family, format)
     JOIN families USING (family)
 ), twins AS (
@@ -14,7 +14,7 @@ WITH kinds AS (
     UNION ALL
     SELECT 'round_robin', family, a.format, family,
         arg_min(b.format, (abs(a.rounds - b.rounds), a.prizes <> b.prizes, b.position))
-    FROM kinds a JOIN kinds b USING (family, scoring, covers)
+    FROM kinds a JOIN kinds b USING (family, ranking_rules, covers)
     -- A round robin itself is set only against those that were added for the purpose.
     WHERE a.named AND b.legs IS NOT NULL AND (a.legs IS NULL OR (NOT b.named AND a.legs <> b.legs))
     GROUP BY family, a.format, b.rounds > a.rounds

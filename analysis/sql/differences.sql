@@ -1,4 +1,4 @@
--- Two seasons' worth of doubt are added to a difference of shares (Agresti and Min 2005), so that a run in
+-- Two disagreeing seasons are added to a difference of shares (Agresti and Min 2005), so that a run in
 -- which two formats never happened to disagree does not claim certainty.
 -- Stored macros do without if(), which DuckDB 1.x cannot read back.
 CREATE MACRO padded_se(se, "binary", seasons) AS sqrt(se * se + CASE WHEN "binary" THEN 2 / seasons / seasons ELSE 0 END);
@@ -27,10 +27,10 @@ CREATE TEMP TABLE pairs (
     setting INTEGER, cell INTEGER, versus_cell INTEGER, number INTEGER, complete BOOLEAN,
     difference DOUBLE, se DOUBLE, df INTEGER, seasons BIGINT
 );
-{% for share in range(shares) %}
+{% for chunk in range(chunks) %}
 INSERT INTO pairs
 WITH these AS MATERIALIZED (
-    FROM share_of_batches({{ share }}) JOIN (SELECT setting, cell, seasons, complete FROM cells) USING (cell)
+    FROM chunk_of_batches({{ chunk }}) JOIN (SELECT setting, cell, seasons, complete FROM cells) USING (cell)
     JOIN (SELECT metric, number FROM metrics) USING (metric)
 )
 SELECT a.setting, a.cell, b.cell AS versus_cell, a.number, a.complete AND b.complete AS complete,

@@ -11,6 +11,6 @@ ORDER BY cell;
 CREATE TEMP TABLE settings AS SELECT DISTINCT family, setting, {{ setting_keys }} FROM grid;
 CREATE TEMP TABLE families AS SELECT DISTINCT family, {{ family_keys }} FROM grid;
 
--- Lists and replicates are large, so the steps that hold them take one share of the settings at a time.
-CREATE TEMP TABLE shares AS
-SELECT cell, (min(cell) OVER (PARTITION BY setting) - 1)::BIGINT * {{ shares }} // count(*) OVER () AS share FROM grid;
+-- Lists and replicates are large, so the steps that hold them take one chunk of the settings at a time.
+CREATE TEMP TABLE chunks AS
+SELECT cell, (min(cell) OVER (PARTITION BY setting) - 1)::BIGINT * {{ chunks }} // count(*) OVER () AS chunk FROM grid;

@@ -2,22 +2,22 @@
 -- them is `held_out`: each law is fitted once more without it, and judged on how well it then predicts it.
 CREATE TEMP TABLE round_robins AS
 WITH finished AS (
-    SELECT setting, scoring, legs, rounds, min(cell) AS cell FROM grid JOIN progress USING (cell)
+    SELECT setting, ranking_rules, legs, rounds, min(cell) AS cell FROM grid JOIN progress USING (cell)
     WHERE legs IS NOT NULL AND named AND complete GROUP BY ALL
 ), longest_series AS (
-    SELECT setting, scoring FROM finished GROUP BY setting, scoring HAVING count(*) >= 3
+    SELECT setting, ranking_rules FROM finished GROUP BY setting, ranking_rules HAVING count(*) >= 3
     QUALIFY row_number() OVER (PARTITION BY setting ORDER BY count(*) DESC, min(cell)) = 1
 )
 SELECT setting, cell, legs, rounds,
     rank() OVER (PARTITION BY setting ORDER BY legs) > ceil(count(*) OVER (PARTITION BY setting) / 2) AS held_out
-FROM finished SEMI JOIN longest_series USING (setting, scoring);
+FROM finished SEMI JOIN longest_series USING (setting, ranking_rules);
 
 CREATE MACRO arctan_tau(v, legs) AS 1 - 2 / pi() * atan(sqrt(v / legs));
 CREATE MACRO legs_for_tau(v, tau) AS v / pow(tan(pi() / 2 * (1 - tau)), 2);
 
-{% for share in range(shares) %}
+{% for chunk in range(chunks) %}
 {%- set into = "CREATE TABLE %s AS" if loop.first else "INSERT INTO %s" %}
-CREATE OR REPLACE TEMP TABLE law_points AS FROM round_robins JOIN replicates({{ share }}) USING (cell);
+CREATE OR REPLACE TEMP TABLE law_points AS FROM round_robins JOIN replicates({{ chunk }}) USING (cell);
 
 -- metric = intercept + slope * ln(rounds), by least squares.
 CREATE OR REPLACE TEMP TABLE log_fits AS
@@ -33,7 +33,7 @@ FROM law_points GROUP BY setting, number, replicate;
 CREATE OR REPLACE TEMP TABLE arctan_fits AS
 WITH points AS (
     SELECT *, pi() / 2 * (1 - value) AS angle, sqrt(legs) * tan(angle) AS root, pow(cos(angle), 4) / legs AS weight
-    FROM law_points WHERE number = 0
+    FROM law_points SEMI JOIN (FROM metrics WHERE metric = 'kendall_tau') USING (number)
 )
 SELECT setting, number, replicate, min(legs) AS min_legs, max(legs) AS max_legs,
     pow(weighted_avg(root, weight), 2) AS v, pow(weighted_avg(root, if(held_out, 0, weight)), 2) AS short_v

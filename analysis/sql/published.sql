@@ -15,7 +15,7 @@ WITH theirs AS (
 ), ours AS (
     SELECT 'cells' AS "table", a.model, format, a.alpha, a.sigma, metric, mean AS ours, se
     FROM estimates JOIN as_published a USING (setting) WHERE complete
-{%- for metric in metrics[:3] %}
+{%- for metric in paper_metrics %}
     UNION ALL
     SELECT 'zscores', model, format, NULL, NULL, '{{ metric }}', {{ metric }}, {{ metric }}_se
     FROM zscores SEMI JOIN same_grid USING (family) WHERE among = 'paper'

@@ -9,10 +9,10 @@ CREATE TEMP MACRO estimate(value, replicate) AS any_value(value) FILTER (replica
 CREATE TEMP MACRO error_of(value, replicate) AS
     if(estimate(value, replicate) IS NULL, NULL, stddev_pop(value) FILTER (replicate > 0));
 
-CREATE TEMP MACRO replicates(number_of_share) AS TABLE
+CREATE TEMP MACRO replicates(number_of_chunk) AS TABLE
 SELECT cell, number, sign, unnest(range({{ batches }} + 1))::SMALLINT AS replicate,
     unnest(replicates_of(mean, errors)) AS value
-FROM share_of_batches(number_of_share) JOIN metrics USING (metric);
+FROM chunk_of_batches(number_of_chunk) JOIN metrics USING (metric);
 
 -- The cells that enter z-scores and rankings: those of settings that have finished a whole set of formats.
 -- The round robins that a sweep has added are a set apart, which is only averaged, for the contrasts.
@@ -40,13 +40,13 @@ CREATE TEMP TABLE subtotals (
     entry INTEGER, number INTEGER, replicate SMALLINT, settings INTEGER, spreads INTEGER,
     total DOUBLE, z DOUBLE, ranks BIGINT, best_rank INTEGER, worst_rank INTEGER, won INTEGER
 );
-{% for share in range(shares) %}{% for number in range(metrics | length) %}
+{% for chunk in range(chunks) %}{% for number in range(metrics | length) %}
 INSERT INTO subtotals
 WITH scored AS (
     SELECT entry, replicate, value,
         (value - avg(value) OVER rivals) / nullif(round(stddev_samp(value) OVER rivals, 14), 0) AS z,
         rank() OVER (PARTITION BY setting, among, replicate ORDER BY sign * value DESC) AS place
-    FROM members JOIN replicates({{ share }}) USING (cell)
+    FROM members JOIN replicates({{ chunk }}) USING (cell)
     WHERE number = {{ number }}
     WINDOW rivals AS (
         PARTITION BY setting, among, replicate ORDER BY sign * value DESC

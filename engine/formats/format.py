@@ -42,9 +42,9 @@ class Group:
     def matches(self) -> int:
         return self.pairing.matches(self.size)
 
-    @property
-    def fewest_teams(self) -> int:
-        return 2 if self.pairing.plays else 0
+    @cached_property
+    def games_for_points(self) -> int:
+        return self.pairing.games_for_points(self.size)
 
     def carried(self, points: Ints) -> Ints:
         """The share of the points that is kept, rounded to a whole point."""
@@ -81,8 +81,8 @@ class Stage:
         return any(group.pairing.ranks_by_points for group in self.groups)
 
     @cached_property
-    def has_odd_meetings(self) -> bool:
-        return any(group.pairing.meetings % 2 for group in self.groups)
+    def leaves_pairs_uneven(self) -> bool:
+        return any(group.pairing.leaves_pairs_uneven for group in self.groups)
 
     @cached_property
     def placed_groups(self) -> list[tuple[slice, Group]]:
@@ -160,11 +160,11 @@ def sized_stage(stage: Stage, number: int, teams: int) -> Stage:
     left = teams - sum(group.size for group in stage.groups)
     shares = iter((left + k) // unsized for k in range(unsized))  # the upper groups are the smaller
     groups = [replace(group, size=group.size or next(shares)) for group in stage.groups]
-    if any(group.size < group.fewest_teams for group in groups):
-        needed = sum(group.size or group.fewest_teams for group in stage.groups)
+    if short := [group.pairing.fewest_teams for group in groups if group.size < group.pairing.fewest_teams]:
+        needed = sum(group.size or group.pairing.fewest_teams for group in stage.groups)
         raise InputError(
             f"with {teams} teams, stage {number} has a group too small to play. "
-            f"A group needs 2 teams, so use at least {max(needed, teams + 1)}"
+            f"It needs {short[0]} teams, so use at least {max(needed, teams + 1)}"
         )
     return replace(stage, groups=tuple(group for group in groups if group.size))
 
@@ -192,5 +192,5 @@ def home_match_range(stages: tuple[Stage, ...]) -> tuple[int, int]:
             if group.pairing.plays:
                 low, high = group.pairing.home_matches(group.size, uneven)
                 fewest[places], most[places] = fewest[places].min() + low, most[places].max() + high
-        uneven |= stage.has_odd_meetings
+        uneven |= stage.leaves_pairs_uneven
     return int(fewest.min()), int(most.max())

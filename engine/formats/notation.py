@@ -31,8 +31,8 @@ def read_group(text: str) -> Group:
     if not found or not pairing:
         raise InputError(f"cannot read the part '{text}'. {EXAMPLES}")
     group = Group(int(found["size"] or 0), pairing)
-    if found["size"] and group.size < max(group.fewest_teams, 1):
-        raise InputError(f"the group '{text}' is too small to play. A group needs 2 teams")
+    if found["size"] and group.size < max(pairing.fewest_teams, 1):
+        raise InputError(f"the group '{text}' is too small to play. It needs {max(pairing.fewest_teams, 1)} teams")
     return group
 
 

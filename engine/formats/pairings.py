@@ -27,7 +27,7 @@ class Pairing(ABC):
     """A frozen dataclass. Its matches come from `schedule`, from `play_out`, or from both."""
 
     plays: ClassVar[bool] = True
-    ranks_by_points: ClassVar[bool] = False  # or else it settles its places itself
+    ranks_by_points: ClassVar[bool]  # or else it settles its places itself
 
     @classmethod
     @abstractmethod
@@ -64,12 +64,22 @@ class Pairing(ABC):
 
     @property
     def meetings(self) -> int:
-        """How often every pair meets for points, or 0 if that is not the same for all."""
+        """How often every pair meets for points: a round robin's legs. 0 for anything else."""
         return 0
 
+    @property
+    def fewest_teams(self) -> int:
+        return 2 if self.plays else 0
+
+    @property
+    def leaves_pairs_uneven(self) -> bool:
+        """Whether some team may host a rival for points more often than it visits. Later stages even that out."""
+        return self.ranks_by_points and not (self.meetings and self.meetings % 2 == 0)
+
     def games_for_points(self, size: int) -> int:
-        """Of each team."""
-        return self.meetings * (size - 1)
+        """The most that a team plays."""
+        schedule = self.schedule(size)
+        return int(np.bincount(np.concatenate([schedule.home, schedule.away]), minlength=size).max())
 
     def schedule(self, size: int) -> Schedule:
         """The matches for points that are known when the stage begins, by place and round within the group."""
@@ -89,6 +99,7 @@ class Rest(Pairing):
     """The teams keep their places."""
 
     plays = False
+    ranks_by_points = False
 
     @classmethod
     def read(cls, text: str) -> Self | None:
@@ -145,6 +156,9 @@ class RoundRobin(Pairing):
     def meetings(self) -> int:
         return self.legs
 
+    def games_for_points(self, size: int) -> int:
+        return self.legs * (size - 1)
+
     def words(self, seeded: bool) -> str:
         return f"play {counted(self.legs, 'round robin')}"
 
@@ -178,6 +192,7 @@ class Knockout(Pairing):
     tie: Tie = Tie()
     final: Tie = Tie()
     reseed: bool = False
+    ranks_by_points = False
 
     @classmethod
     def read(cls, text: str) -> Self | None:

@@ -54,9 +54,11 @@ def measure(words: str, needs_goals: bool = False) -> Callable[[Total], Total]:
     return register
 
 
-def rule(words: str, looks_back: bool = False, takes_stage: bool = True) -> Callable[[KeyOf], KeyOf]:
+def rule(
+    words: str, needs_goals: bool = False, looks_back: bool = False, takes_stage: bool = True
+) -> Callable[[KeyOf], KeyOf]:
     def register(key: KeyOf) -> KeyOf:
-        RULES[key.__name__] = Rule(key, words, looks_back=looks_back, takes_stage=takes_stage)
+        RULES[key.__name__] = Rule(key, words, needs_goals, looks_back, takes_stage)
         return key
 
     return register
@@ -114,7 +116,7 @@ class ByRule:
     rule: str
     stage: int | None = None
 
-    def part(self, table: "Standings", level: Ints) -> Iterator[tuple[str, Ints]]:
+    def separate(self, table: "Standings", level: Ints) -> Iterator[tuple[str, Ints]]:
         """The name of each step, and the teams' levels after it."""
         yield self.rule, table.refine(level, RULES[self.rule].key(table, self.stage))
 
@@ -143,7 +145,7 @@ class HeadToHead:
     stage: int | None = None
     reapply: bool = False
 
-    def part(self, table: "Standings", level: Ints) -> Iterator[tuple[str, Ints]]:
+    def separate(self, table: "Standings", level: Ints) -> Iterator[tuple[str, Ints]]:
         while True:
             mini_league = level
             for name in self.by:

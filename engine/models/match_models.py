@@ -9,7 +9,6 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, ClassVar
 
 from leaguesweep.engine.arrays import Floats, Ints
-from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.fixtures import Fixtures
 from leaguesweep.engine.kernels import Kernels, Play
 
@@ -33,7 +32,7 @@ class MatchDays:
     walks: Floats
     uniforms: Floats
 
-    def through(self, kernel: Play, intercept: float, home_advantage: float, fixtures: Fixtures) -> Ints:
+    def play_with(self, kernel: Play, intercept: float, home_advantage: float, fixtures: Fixtures) -> Ints:
         arrays = self.start, self.step, self.walks, self.uniforms
         return kernel(*arrays, intercept, home_advantage, fixtures.dates, fixtures.home, fixtures.away)
 
@@ -57,8 +56,8 @@ class MatchModel(ABC):
 
     @property
     def in_extra_time(self) -> "MatchModel":
-        """Only a model with goals is asked."""
-        return self
+        """A model with goals must give this."""
+        raise NotImplementedError
 
     @property
     def keys(self) -> dict[str, Any]:
@@ -88,7 +87,7 @@ class CorrelatedPoisson(MatchModel):
     home_advantage: float = parameter(0.312)
 
     def play(self, days: MatchDays, fixtures: Fixtures) -> Ints:
-        return days.through(days.kernels.play_poisson, self.intercept, self.home_advantage, fixtures)
+        return days.play_with(days.kernels.play_poisson, self.intercept, self.home_advantage, fixtures)
 
     @property
     def mix(self) -> tuple[float, float]:
@@ -121,15 +120,11 @@ class Ordinal(MatchModel):
     rating_kinds = ("rating",)
     has_goals = False
 
-    intercept: float = parameter(0.582)
+    intercept: float = parameter(0.582, low=0)  # it sets the share of draws
     home_advantage: float = parameter(0.345)
 
-    def __post_init__(self) -> None:
-        if self.intercept < 0:
-            raise InputError("intercept: in the ordinal model it sets the share of draws. Use 0 or more")
-
     def play(self, days: MatchDays, fixtures: Fixtures) -> Ints:
-        return days.through(days.kernels.play_ordinal, self.intercept, self.home_advantage, fixtures)
+        return days.play_with(days.kernels.play_ordinal, self.intercept, self.home_advantage, fixtures)
 
     @property
     def mix(self) -> tuple[float, float]:
@@ -137,4 +132,4 @@ class Ordinal(MatchModel):
 
 
 MODELS: dict[str, type[MatchModel]] = {model.name: model for model in (CorrelatedPoisson, Poisson, Ordinal)}
-MODEL_PARAMETERS = {key: limits for model in MODELS.values() for key, limits in model.parameters().items()}
+MODEL_PARAMETERS = tuple(dict.fromkeys(key for model in MODELS.values() for key in model.parameters()))

@@ -9,9 +9,10 @@ from typing import Any
 import polars as pl
 import tomli_w
 
-from leaguesweep.analysis.estimates import Estimates, Sums
+from leaguesweep.analysis.estimates import Estimates
 from leaguesweep.analysis.outcome import FINALISTS, Outcome
 from leaguesweep.analysis.rebuild import write_analysis
+from leaguesweep.analysis.sums import Sums
 from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.formats.format import Contest
 from leaguesweep.engine.metrics import METRICS

@@ -33,7 +33,7 @@ class ClubTable(Table):
         """None for a kind that it lacks."""
         if self.rating is not None:
             return [self.rating / len(kinds)] * len(kinds)
-        return [getattr(self, kind) for kind in kinds]
+        return [getattr(self, kind, None) for kind in kinds]
 
 
 class ClubsTable(ModelValues):

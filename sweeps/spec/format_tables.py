@@ -141,7 +141,7 @@ class GroupTable(PlayTable):
 
     def build(self, stage: PlayTable) -> Group:
         if not (pairing := self.own_pairing() or stage.own_pairing()):
-            raise InputError("a group plays nothing. Give it 'legs' (0 to rest) or 'knockout'")
+            raise InputError("a group plays nothing. Give it 'legs' (0 to rest), 'knockout' or 'pairing'")
         carry, rounding = Fraction(self.carry or stage.carry or 1), self.rounding or stage.rounding or "up"
         return Group(self.size or 0, pairing, carry, rounding)
 

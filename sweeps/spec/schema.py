@@ -110,11 +110,10 @@ class Table(BaseModel):
 
 
 def with_model_parameters(shape: Callable[[Any], Any]) -> type[Table]:
-    """A table with an optional key for each parameter of the match models, of type `shape(number)`."""
-    keys: dict[str, Any] = {
-        key: (shape(Annotated[Number, Field(ge=low, le=high)]) | None, None)
-        for key, (low, high) in MODEL_PARAMETERS.items()
-    }
+    """A table with an optional key for each model parameter, of type `shape(number)`. Each model has its ranges."""
+    keys: dict[str, Any] = dict.fromkeys(
+        MODEL_PARAMETERS, (shape(Annotated[Number, Field(allow_inf_nan=False)]) | None, None)
+    )
     return create_model("ModelParameters", __base__=Table, **keys)
 
 

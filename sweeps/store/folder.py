@@ -10,13 +10,13 @@ from dataclasses import dataclass, replace
 import pyarrow as pa
 
 from leaguesweep.engine.errors import InputError, RunError
+from leaguesweep.sweeps.checkpoints import checkpoints
 from leaguesweep.sweeps.store import version_1
 from leaguesweep.sweeps.store.inventory import Inventory
 from leaguesweep.sweeps.store.locations import STAGING, Location
 from leaguesweep.sweeps.store.manifest import Manifest
 from leaguesweep.sweeps.store.parts import LABEL, PART_NAME, PartWriter, digest_in, span_of
 from leaguesweep.sweeps.store.seals import digest, is_intact_json, sealed_json
-from leaguesweep.sweeps.tasks import checkpoints
 
 MANIFEST = "manifest.json"
 STOPS = "stops.json"

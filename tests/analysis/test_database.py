@@ -54,6 +54,7 @@ def test_additions_survive_analysis_and_extension(folder):
     assert {path.stem for path in study.export(folder)}.isdisjoint({"notes", "standings"})
 
 
+@pytest.mark.slow
 def test_a_file_that_is_open_for_writing_is_left_alone_and_our_tables_can_still_be_read(folder, original):
     earlier = study.open_results(folder)
     with duckdb.connect(folder / "results.duckdb") as database:
@@ -105,6 +106,7 @@ def test_a_leftover_log_gives_the_user_their_changes_and_us_whole_tables(folder,
         ),
     ],
 )
+@pytest.mark.slow
 def test_what_users_do_to_our_objects_loses_nothing_of_theirs_or_ours(folder, original, changes, query, row):
     with duckdb.connect(folder / "results.duckdb") as database:
         database.execute(ADDITIONS + changes)
@@ -131,6 +133,7 @@ def test_a_question_mark_in_the_path(tmp_path, original):
     assert [path.name for path in tmp_path.iterdir()] == ["which format?"]
 
 
+@pytest.mark.slow
 def test_many_kept_seasons_are_analysed_within_the_memory_limit(tmp_path):
     results = run_here({"seasons": 500_000, "keep_seasons": True, "grid": {"teams": 12}}, tmp_path)
     own = results.sql("""

@@ -12,7 +12,8 @@ from polars.testing import assert_frame_equal
 from scipy import optimize, stats
 
 from leaguesweep import study
-from leaguesweep.analysis.estimates import Sums, pareto_front
+from leaguesweep.analysis.estimates import pareto_front
+from leaguesweep.analysis.sums import Sums
 from leaguesweep.engine import metrics
 from leaguesweep.engine.formats.notation import PAPER_FORMATS
 from leaguesweep.sweeps.cell_rows import run_task

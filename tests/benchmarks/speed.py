@@ -65,11 +65,12 @@ def engine():
 
 
 def twins():
-    compiled, plain = (
-        np.hstack([np.vstack([block.places, block.true_places]) for block in blocks("3RR+(1RR/1RR)", 400_000, name)])
-        for name in ("numba", "numpy")
-    )
-    row("seasons that the two engines end otherwise", f"{(compiled != plain).any(axis=0).sum()} of 400,000")
+    for format, keys in ("3RR+(1RR/1RR)", {}), ("2RR", {"teams": 20}), ("3RR+(1RR/1RR)", {"alpha": 2.0}):
+        compiled, plain = (
+            np.hstack([np.vstack([b.places, b.true_places]) for b in blocks(format, 200_000, engine, **keys)])
+            for engine in ("numba", "numpy")
+        )
+        row(f"the engines differ, {format} {keys}", f"{(compiled != plain).any(axis=0).sum()} of 200,000 seasons")
 
 
 def profile():

@@ -76,6 +76,7 @@ def test_a_signal_during_analysis_stops_it_cleanly(tmp_path, number):
     assert not list((tmp_path / "staging").iterdir())
 
 
+@pytest.mark.slow
 def test_sigterm_stops_a_run_on_ray_as_ctrl_c_does(tmp_path):
     run = start("run", "paper", "--out", tmp_path)
     try:

@@ -66,10 +66,12 @@ assert not {"ray", "unittest.mock"} & sys.modules.keys()
 """
 
 
+@pytest.mark.slow
 def test_runs_on_ray_from_two_threads_leave_their_caller_alone(tmp_path):
     subprocess.run([sys.executable, "-c", CALLER], cwd=tmp_path, check=True)
 
 
+@pytest.mark.slow
 def test_a_killed_caller_leaves_no_process(tmp_path):
     run = psutil.Popen([*COMMAND, "run", "paper", "--out", tmp_path], stderr=subprocess.DEVNULL)
     try:

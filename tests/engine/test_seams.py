@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from leaguesweep import study
+from leaguesweep.engine.fixtures import Schedule
 from leaguesweep.engine.formats import pairings, tie_breaks
 from leaguesweep.engine.formats.brackets import Bracket, Feed, Round, Tie, play_bracket
 from leaguesweep.engine.models import match_models
@@ -31,7 +32,7 @@ def test_a_new_tie_break(monkeypatch):
 class Stepladder(pairings.Pairing):
     """The last meets the last but one, the winner the next, and so on up."""
 
-    notation = "LADDER"
+    notation, ranks_by_points = "LADDER", False
 
     @classmethod
     def read(cls, text):
@@ -56,7 +57,7 @@ class Stepladder(pairings.Pairing):
         return play_bracket(Bracket(tuple(rounds), tuple(finish)), entrants.order, entrants.dates, entrants.decide_ties)
 
 
-def test_a_new_pairing(monkeypatch, tmp_path):
+def test_a_new_pairing_that_settles_its_own_places(monkeypatch, tmp_path):
     monkeypatch.setattr(pairings, "PAIRINGS", (*pairings.PAIRINGS, Stepladder))
     (block,) = blocks("1RR+(4:ladder)", 256)
     assert set(block.places[block.first_stage_places == 0]) == {0, 1}
@@ -68,6 +69,46 @@ def test_a_new_pairing(monkeypatch, tmp_path):
     assert "  Places 1 to 4 climb a ladder." in study.explain(in_a_file).rules
     sweep = {"seasons": 100, "metrics": "all", "grid": {"format": ["1RR+(4:LADDER)", in_a_file]}}
     assert run_here(sweep, tmp_path).table("cells").drop("cell", "format").n_unique() == 1
+
+
+@dataclass(frozen=True)
+class Neighbours(pairings.Pairing):
+    """Round a circle, each team hosts the next and visits the one before, for points."""
+
+    notation, ranks_by_points, fewest_teams = "RING", True, 4
+
+    @classmethod
+    def read(cls, text):
+        return cls() if text == cls.notation else None
+
+    def words(self, seeded):
+        return "play their neighbours"
+
+    def rounds(self, size):
+        return 2 + size % 2
+
+    def matches(self, size):
+        return size
+
+    def home_matches(self, size, uneven_so_far):
+        return (0, 2) if uneven_so_far else (1, 1)
+
+    def schedule(self, size):
+        rounds = [*(team % 2 for team in range(size - 1)), self.rounds(size) - 1]
+        return Schedule.of([(rounds[team], team, (team + 1) % size, 1) for team in range(size)])
+
+
+@pytest.mark.parametrize("name", ["RING+(1RR)", "1RR+(RING/5:RING)"])
+def test_a_new_pairing_for_points(monkeypatch, name):
+    monkeypatch.setattr(pairings, "PAIRINGS", (*pairings.PAIRINGS, Neighbours))
+    (block,) = blocks(name, 256, teams=9)
+    assert (block.places != block.first_stage_places).any()
+    assert all(
+        ((prospect.best <= block.places) & (block.places <= prospect.worst)).all() for prospect in block.prospects
+    )
+    assert np.abs(sum(table.played.league.home_surplus for table in block.table.history)).max() == 1
+    with pytest.raises(study.InputError, match="It needs 4 teams"):
+        study.explain("ring", teams=3)
 
 
 def test_a_new_model(monkeypatch, tmp_path):

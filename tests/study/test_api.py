@@ -1,6 +1,7 @@
 """The Python API, as a notebook uses it."""
 
 import inspect
+import json
 import pydoc
 import subprocess
 import sys
@@ -10,9 +11,12 @@ import numpy as np
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
+from typer.testing import CliRunner
 
 from leaguesweep import study
 from leaguesweep.cli import compare as compare_command
+from leaguesweep.cli.main import app
+from leaguesweep.engine.models.match_models import MODEL_PARAMETERS, MODELS
 from leaguesweep.sweeps.spec.prize_table import PrizeTable
 from leaguesweep.sweeps.spec.search_table import SearchTable
 from leaguesweep.sweeps.spec.sweep_file import GridTable, SweepFile
@@ -52,6 +56,14 @@ def test_each_verb_has_explicit_typed_and_documented_keywords(verb):
 )
 def test_every_key_of_a_file_is_a_keyword(function, keys):
     assert {*keys} <= inspect.signature(function).parameters.keys()
+
+
+@pytest.mark.parametrize("key", MODEL_PARAMETERS)
+def test_compare_passes_each_parameter_of_a_model_on(key):
+    model = next(name for name, kind in MODELS.items() if key in kind.parameters())
+    value = MODELS[model]().keys[key] / 2
+    options = "compare", "1RR", "--seasons", "2", "--json", "--model", model, f"--{key.replace('_', '-')}", str(value)
+    assert json.loads(CliRunner().invoke(app, options).stdout)[0][key] == value
 
 
 def test_dir_and_help_show_the_api():

@@ -66,6 +66,7 @@ def test_each_setting_of_a_close_league_has_its_spread_of_points():
 
 
 @needs_matches
+@pytest.mark.slow
 def test_so_has_each_of_polands():
     first_stages = [
         replace(season, **{key: getattr(season, key)[..., :240] for key in ("days", "home", "away", "goals")})
@@ -75,6 +76,7 @@ def test_so_has_each_of_polands():
     assert_each_setting_has_the_real_spread(first_stages)
 
 
+@pytest.mark.slow
 def test_high_scores_are_recovered():
     estimates = estimate_league(list(scored(poisson, 0.08)), None, 0).estimates
     for name, truth, width in ("intercept", 3.2, 0.1), ("sigma", 0.08, 0.05), ("home_advantage", 0.1, 0.05):

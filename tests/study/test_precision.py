@@ -7,8 +7,8 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from leaguesweep import study
-from leaguesweep.analysis.estimates import Sums
-from leaguesweep.sweeps.tasks import checkpoints
+from leaguesweep.analysis.sums import Sums
+from leaguesweep.sweeps.checkpoints import checkpoints
 from support.commands import InterruptedAt, run_here
 from support.studies import stopped_intervals
 

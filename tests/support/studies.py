@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 
 from leaguesweep.analysis.connections import connect
-from leaguesweep.analysis.estimates import Sums
 from leaguesweep.analysis.matches.seasons import RealSeason
+from leaguesweep.analysis.sums import Sums
 from leaguesweep.analysis.tables import build_cells, build_summaries
 from leaguesweep.study.precision import play_to_precision
 from leaguesweep.study.search.procedure import candidates_of, estimated

@@ -1,4 +1,4 @@
-"""Stored results rest on these ids and numbers. If the numbers must change, so must STREAM_VERSION."""
+"""Stored results rest on these ids and numbers. docs/development.md says what a change to them takes."""
 
 import hashlib
 import json

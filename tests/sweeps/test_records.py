@@ -37,6 +37,7 @@ def arrow_files(folder):
         {**mine(), "precision": 0.5},
     ],
 )
+@pytest.mark.slow
 def test_a_folder_copied_over_another_shows_its_own_figures_and_loses_no_part(tmp_path, other):
     for lower, upper, folder in (mine(), other, tmp_path / "a"), (other, mine(), tmp_path / "b"):
         run_here(lower, folder)
@@ -65,6 +66,7 @@ def test_the_fetch_command_never_copies_into_a_folder_that_exists(tmp_path):
 
 
 @pytest.mark.parametrize("grid", [SWEEP["grid"], {**SWEEP["grid"], "format": ["1RR", "2RR", "3RR"]}])
+@pytest.mark.slow
 def test_an_unfinished_extension_leaves_what_was_finished_usable(tmp_path, grid, caplog):
     finished = run_here(SWEEP, tmp_path / "a").table("zscores")
     with pytest.raises(KeyboardInterrupt):

@@ -49,6 +49,7 @@ def test_it_opens_whole(stored, name):
 
 
 @pytest.mark.parametrize("name", ["sweep", "precision", "search", "clubs", "kept"])
+@pytest.mark.slow
 def test_it_resumes_without_playing_and_has_the_numbers_of_a_fresh_run(stored, name):
     before, sweep = tables_in(stored / name), sweep_of(stored / name)
     assert_whole(run_here(sweep, stored / name, executor=InterruptedAt(0)), before)
@@ -56,6 +57,7 @@ def test_it_resumes_without_playing_and_has_the_numbers_of_a_fresh_run(stored, n
 
 
 @pytest.mark.parametrize(("name", "more"), [("kept", {"seasons": 300}), ("precision", {"precision": 0.008})])
+@pytest.mark.slow
 def test_it_extends_and_stays_whole_while_that_is_unfinished(stored, name, more):
     folder, before, sweep = stored / name, tables_in(stored / name), sweep_of(stored / name)
     with pytest.raises(KeyboardInterrupt):
