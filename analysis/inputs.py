@@ -36,8 +36,9 @@ def format_rows(sweep: Sweep) -> Iterator[dict[str, object]]:
     carrying all points. `ranking_rules` numbers the first stage's tie-breaks, with the points for a draw and a loss.
     """
     baseline = sweep.file.baseline or sweep.file.grid[0].format[0]
-    named = {name for block in sweep.file.grid for name in block.format}
-    positions, scorings, by_rules = dict[str, int](), dict[object, int](), dict[object, str]()
+    named = dict.fromkeys(name for block in sweep.file.grid for name in block.format)
+    positions = {name: position for position, name in enumerate(named)}
+    scorings, by_rules = dict[object, int](), dict[object, str]()
     for format in sweep.formats.values():
         by_rules.setdefault((format.stages, format.points), format.name)
     for (name, teams), format in sweep.formats.items():

@@ -46,7 +46,7 @@ def compare(
     seasons: options.Seasons = None,
     seed: options.Seed = None,
     metrics: options.Metrics = None,
-    workers: options.Workers = None,
+    workers: Annotated[int | None, Option(help="Threads to use, up to three.")] = None,
     engine: options.Engine = "numba",
     as_json: options.Json = False,
 ) -> None:

@@ -2,11 +2,13 @@
 
 from leaguesweep.analysis.connections import storage_errors
 from leaguesweep.analysis.rebuild import checked_inventory
+from leaguesweep.study.argument_kinds import checks_arguments
 from leaguesweep.study.arguments import FolderLike
 from leaguesweep.study.results import Results, analyzed, locate
 from leaguesweep.sweeps.store.folder import Store
 
 
+@checks_arguments
 def analyze(folder: FolderLike = None) -> Results:
     """Check every part, and rebuild results.duckdb and report.html. It works during a run, too.
 

@@ -3,23 +3,42 @@
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
 from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.formats.format import Format
 from leaguesweep.sweeps.cells import Sweep
-from leaguesweep.sweeps.loading import format_names, load_sweep
+from leaguesweep.sweeps.inline_tables import format_names
+from leaguesweep.sweeps.loading import load_sweep
 from leaguesweep.sweeps.spec.format_tables import FormatTable
 from leaguesweep.sweeps.spec.named_formats import find_format
 from leaguesweep.sweeps.spec.schema import checked
+from leaguesweep.sweeps.store.locations import Location
 
 
-class OwnResult(Protocol):
-    """One of our own objects, which can stand as an argument."""
+class StandIn:
+    """One of our own results, which can stand as an argument."""
 
-    def _as_argument(self) -> Any: ...
+    def _as_argument(self) -> Any:
+        raise NotImplementedError
+
+
+class StandsForFormat(StandIn):
+    """An `Explanation`."""
+
+
+class StandsForClubs(StandIn):
+    """`Ratings`."""
+
+
+class StandsForSweep(StandIn):
+    """A `Calibration`."""
+
+
+class StandsForFolder(StandIn):
+    """`Results`."""
 
 
 Keys = Mapping[str, Any]
@@ -28,24 +47,26 @@ Wholes = int | Iterable[int]
 Names = str | Iterable[str]
 Source = str | Path
 Sources = Source | Iterable[Source]
-FormatLike = str | Path | Keys | OwnResult  # an Explanation
-ClubsLike = str | Path | Keys | OwnResult  # Ratings
-SweepLike = str | Path | Keys | OwnResult  # a Calibration
-FolderLike = str | Path | OwnResult | None  # Results
+FormatLike = str | Path | Keys | StandsForFormat
+ClubsLike = str | Path | Keys | StandsForClubs
+SweepLike = str | Path | Keys | StandsForSweep
+FolderLike = str | Path | Location | StandsForFolder | None
 
-DIGITS = 12  # so that np.arange(0.1, 0.4, 0.1) ends in the very cell that 0.3 gives
+DIGITS = 12  # so that np.arange(0.1, 0.4, 0.1) ends in the very cell that 0.3 gives, and a range through 0 has 0
 
 
 def plain(value: Any) -> Any:
     """As dicts, lists, text and numbers. Our own objects say in `_as_argument` what they stand for."""
-    if hasattr(value, "_as_argument"):
+    if isinstance(value, StandIn):
         return plain(value._as_argument())
     if isinstance(value, np.floating):
-        return float(f"{float(str(value)):.{DIGITS}g}")
+        return round(float(f"{float(str(value)):.{DIGITS}g}"), DIGITS) + 0.0
     if isinstance(value, np.generic):
         return value.item()
     if isinstance(value, np.ndarray) and not value.ndim:
         return plain(value[()])
+    if hasattr(value, "dtype") and hasattr(value, "to_numpy"):  # a series would widen its float32 first
+        return plain(value.to_numpy())
     if isinstance(value, os.PathLike):
         return str(Path(value).expanduser().absolute())
     if isinstance(value, Mapping):

@@ -18,6 +18,7 @@ from leaguesweep.analysis.report.blocks import Report
 from leaguesweep.analysis.report.page import render
 from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.words import listing
+from leaguesweep.study.argument_kinds import checks_arguments
 from leaguesweep.study.arguments import Source, Sources
 from leaguesweep.study.display import Charted, Displayed
 from leaguesweep.study.selection import Selection
@@ -49,6 +50,7 @@ class Backtest(Displayed, Charted):
         """Of the unpenalised attack and defence ratings."""
         return float(self.ratings.select(pl.corr("attack", "defence")).item()) if len(self.ratings) else None
 
+    @checks_arguments
     def save_report(self, path: Source, force: bool = False) -> None:
         """Write the plots as a web page. Without `force`, it replaces only an unedited page of its own."""
         write_page(path, render(self._report()), force)
@@ -118,11 +120,12 @@ def free_ratings(seasons: Sequence[RealSeason]) -> pl.DataFrame:
     return pl.concat(frames, how="diagonal")
 
 
+@checks_arguments
 def backtest(
     sources: Sources,
     *,
-    tune_on: Source | None = None,
-    tune_season: str | None = None,
+    tune_on: Sources | None = None,
+    tune_season: str | int | None = None,
     lambda_: float | None = None,
     rho: float | None = None,
     paper: bool = False,

@@ -19,7 +19,8 @@ from leaguesweep.engine.formats.format import MAX_TEAMS
 from leaguesweep.engine.kernels.cache import announce_compiling
 from leaguesweep.engine.kernels.stream import MAX_SEED
 from leaguesweep.engine.words import counted, listing
-from leaguesweep.study.arguments import FormatLike, Source, Sources, plain
+from leaguesweep.study.argument_kinds import checks_arguments
+from leaguesweep.study.arguments import FormatLike, Source, Sources, StandsForSweep
 from leaguesweep.study.display import Displayed
 from leaguesweep.study.selection import Selection
 from leaguesweep.study.table import ranked_season, team_number
@@ -32,7 +33,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, repr=False)
-class Calibration(Displayed):
+class Calibration(Displayed, StandsForSweep):
     """A real league's parameters. It can stand as a sweep, or as `league` in `compare`.
 
     Attributes:
@@ -92,6 +93,7 @@ class Calibration(Displayed):
         size = {"teams": self.teams, **({"pool": self.pool} if self.pool else {})}
         return {"grid": [{**size, **setting} for setting in self.fit.settings]}
 
+    @checks_arguments
     def save(self, path: Source, force: bool = False) -> None:
         """Write the sweep file. An existing file is replaced only with `force`."""
         intervals = (f"#   {name}: {entry.low:.3f} to {entry.high:.3f}\n" for name, entry in self.estimates.items())
@@ -141,6 +143,7 @@ def title_odds_taus(source: Source, seasons: Sequence[RealSeason], format: Forma
     return pl.DataFrame(rows)
 
 
+@checks_arguments
 def calibrate(
     sources: Sources,
     *,
@@ -168,7 +171,7 @@ def calibrate(
     Raises:
         InputError: A file cannot be read, or no league of the model fits its scores.
     """
-    seasons, pool, seed = selection.read(sources), plain(pool), plain(seed)
+    seasons, pool, seed = selection.read(sources), None if pool is None else int(pool), int(seed)
     for one, other in pairwise(sorted(seasons, key=lambda season: season.days[0])):
         if not {*one.teams} & {*other.teams}:
             log.warning("%s and %s have no team in common, but are calibrated as one league.", one, other)

@@ -3,8 +3,10 @@
 from pathlib import Path
 
 from leaguesweep.cluster.starter import write_cluster_files
+from leaguesweep.study.argument_kinds import checks_arguments
 
 
+@checks_arguments
 def cluster_init(folder: str | Path = ".") -> list[Path]:
     """Write cluster.yaml, aws.yaml and sweep.py, and a copy of this installation for the nodes.
 

@@ -18,6 +18,7 @@ from leaguesweep.analysis.tables import build_cells, build_club_chances, build_s
 from leaguesweep.analysis.wording import cell_notes, compares_scoring
 from leaguesweep.engine.kernels import Engine
 from leaguesweep.engine.kernels.stream import STREAM_VERSION
+from leaguesweep.study.argument_kinds import checks_arguments
 from leaguesweep.study.arguments import ClubsLike, FormatLike, Names, Numbers, SweepLike, Wholes, from_here, sweep_from
 from leaguesweep.study.display import Charted, Displayed
 from leaguesweep.study.execution import check_options
@@ -93,6 +94,7 @@ class Comparison(Displayed, Charted):
             return sweep_report(Findings(database, self._manifest))
 
 
+@checks_arguments
 def compare(
     formats: FormatLike | Iterable[FormatLike],
     *,
@@ -126,7 +128,8 @@ def compare(
 
     Args:
         formats: Each in the notation, or a preset, a format file, a format table, tables by name, or an `Explanation`.
-        league: A `Calibration` or its sweep file, whose settings are played. The other keywords replace its keys.
+        league: A `Calibration` or its sweep file, whose settings are played. The other keywords replace its
+            keys, but `alpha` picks among those that it was fitted at.
         model: "correlated-poisson" (the default), "poisson" or "ordinal".
         teams: By default the sizes that the formats fix, or else 12.
         alpha: The steadiness of form: 20 by default, and inf for no drift.

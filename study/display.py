@@ -10,6 +10,7 @@ from leaguesweep.analysis.queries import SETTING_KEYS
 from leaguesweep.analysis.report.blocks import Report
 from leaguesweep.analysis.report.figures import Chart, charts_of, pick_chart
 from leaguesweep.analysis.wording import with_error
+from leaguesweep.study.argument_kinds import checks_arguments
 from leaguesweep.study.arguments import plain
 
 MAX_ROWS = 60
@@ -75,6 +76,7 @@ class Charted:
     def _report(self) -> Report:
         raise NotImplementedError
 
+    @checks_arguments
     def charts(self, at: Mapping[str, object] | None = None) -> dict[str, Chart]:
         """All the report's figures that have something to show, by name.
 
@@ -83,6 +85,7 @@ class Charted:
         """
         return charts_of(self._report(), plain(at or {}))
 
+    @checks_arguments
     def chart(self, name: str | None = None, at: Mapping[str, object] | None = None) -> Chart:
         """One of the report's figures.
 

@@ -12,13 +12,14 @@ from leaguesweep.engine.formats.notation import write_group
 from leaguesweep.engine.formats.points import POINT, Points
 from leaguesweep.engine.models.world import World
 from leaguesweep.engine.words import counted
-from leaguesweep.study.arguments import FormatLike, from_here, one_format, plain
+from leaguesweep.study.argument_kinds import checks_arguments
+from leaguesweep.study.arguments import FormatLike, StandsForFormat, from_here, one_format
 from leaguesweep.study.display import Displayed
 
 
 @dataclass(frozen=True)
-class Explanation(Displayed):
-    """A format, in figures and words. It can stand wherever a format is asked for.
+class Explanation(Displayed, StandsForFormat):
+    """A format, in figures and words. It can stand wherever a format is asked for, and then brings no size.
 
     Attributes:
         format: Its name.
@@ -85,6 +86,7 @@ def rule_words(format: Format) -> list[str]:
     return lines
 
 
+@checks_arguments
 def explain(name: FormatLike, teams: int | None = None) -> Explanation:
     """Say in words what a format is, with its rounds, matches and prizes.
 
@@ -101,7 +103,7 @@ def explain(name: FormatLike, teams: int | None = None) -> Explanation:
     format, table = one_format(name)
     if teams is not None and not 2 <= teams <= MAX_TEAMS:
         raise InputError(f"teams: {teams} cannot be used. It must be from 2 to {MAX_TEAMS}")
-    teams = plain(teams) or format.teams or World.teams
+    teams = int(teams or format.teams or World.teams)
     try:
         format = sized(format, teams)
     except InputError as error:

@@ -10,6 +10,7 @@ from leaguesweep.analysis.connections import quoted, storage_errors
 from leaguesweep.analysis.exports import MAX_LATEX_ROWS, TableFormat, write_table
 from leaguesweep.analysis.report.figures import FigureFormat
 from leaguesweep.engine.errors import InputError, suggestion
+from leaguesweep.study.argument_kinds import checks_arguments
 from leaguesweep.study.arguments import FolderLike, Names, Source, listed
 from leaguesweep.study.open_results import open_results
 from leaguesweep.study.user_files import deliver
@@ -21,6 +22,7 @@ log = logging.getLogger(__name__)
 ON_REQUEST = ("batches", "grid", "metrics", "seasons", "software", "student")  # vast, or only the SQL's own tools
 
 
+@checks_arguments
 def export(
     folder: FolderLike = None,
     out: Source | None = None,

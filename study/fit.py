@@ -11,14 +11,15 @@ import tomli_w
 from leaguesweep.analysis.ratings.fitting import Fit, fit_season, method_of, poisson_dispersion
 from leaguesweep.analysis.ratings.forecasts import tune
 from leaguesweep.engine.models.match_models import MODELS
-from leaguesweep.study.arguments import Source
+from leaguesweep.study.argument_kinds import checks_arguments
+from leaguesweep.study.arguments import Source, StandsForClubs, plain
 from leaguesweep.study.display import Displayed
 from leaguesweep.study.selection import Selection
 from leaguesweep.study.user_files import write_new
 
 
 @dataclass(frozen=True, repr=False)
-class Ratings(Displayed):
+class Ratings(Displayed, StandsForClubs):
     """A season's fitted ratings. It can stand wherever named clubs are asked for.
 
     Attributes:
@@ -73,6 +74,7 @@ class Ratings(Displayed):
             },
         }
 
+    @checks_arguments
     def save(self, path: Source, force: bool = False) -> None:
         """Write a clubs file. An existing file is replaced only with `force`."""
         clubs = self.clubs
@@ -87,6 +89,7 @@ class Ratings(Displayed):
         return {"The fit": pl.DataFrame([self.summary]), "Ratings": self.teams}
 
 
+@checks_arguments
 def fit(
     source: Source,
     *,
@@ -112,6 +115,7 @@ def fit(
     Raises:
         InputError: The file cannot be read, or the model does not suit its scores.
     """
+    lambda_, rho = plain(lambda_), plain(rho)
     method = method_of(model, rho, paper, lambda_)
     (season,) = selection.read(source, single=True)
     dispersion = poisson_dispersion([season]) if MODELS[method.model].has_goals else 1

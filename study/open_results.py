@@ -2,11 +2,13 @@
 
 from leaguesweep.analysis.connections import storage_errors
 from leaguesweep.analysis.rebuild import readable_home
+from leaguesweep.study.argument_kinds import checks_arguments
 from leaguesweep.study.arguments import FolderLike
 from leaguesweep.study.results import Results, locate, warned
 from leaguesweep.sweeps.store.folder import Store
 
 
+@checks_arguments
 def open_results(folder: FolderLike = None) -> Results:
     """Open stored results. They are analysed first only if their tables are missing, not whole, or out of date.
 

@@ -11,6 +11,7 @@ import polars as pl
 
 from leaguesweep.analysis.sums import Sums
 from leaguesweep.engine.kernels import Engine
+from leaguesweep.study.argument_kinds import checks_arguments
 from leaguesweep.study.arguments import (
     ClubsLike,
     FormatLike,
@@ -95,10 +96,12 @@ def pilot_works(sweep: Sweep, job: Job) -> tuple[list[Work], float, float]:
     return works, sum(len(league.contests) for league in sample) / sweep.cells, pace
 
 
+@checks_arguments
 def plan(
     sweep: SweepLike,
     *,
     pilot: bool = False,
+    format: FormatLike | Iterable[FormatLike] | None = None,
     seasons: int | None = None,
     seed: int | None = None,
     metrics: Names | None = None,
@@ -124,6 +127,7 @@ def plan(
     Args:
         sweep: A bundled sweep's name, a sweep file, a dict of what one would hold, or a `Calibration`.
         pilot: First play a few seasons, to measure this machine and to see what a precision takes.
+        format: Play these formats, in all the sweep's settings.
         seasons: For each cell. With `precision`, the cap.
         seed: Of the random stream.
         metrics: Those beyond the paper's three, or "all".
@@ -151,6 +155,7 @@ def plan(
     check_options(workers, engine)
     loaded = sweep_from(
         sweep,
+        None if format is None else {"grid": {"format": from_here(format)}},
         seasons=seasons,
         seed=seed,
         metrics=metrics,

@@ -1,10 +1,11 @@
 """The analysed results in a folder."""
 
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import duckdb
 import polars as pl
@@ -19,8 +20,10 @@ from leaguesweep.analysis.report.rankings import averages_settings, distinct_set
 from leaguesweep.analysis.report.search_report import leaders, search_prizes, verdict
 from leaguesweep.analysis.wording import ERRORS, caveats_of, cell_notes, gaps_in
 from leaguesweep.engine.errors import InputError, RunError, suggestion
-from leaguesweep.study.arguments import FolderLike, plain
+from leaguesweep.study.argument_kinds import checks_arguments
+from leaguesweep.study.arguments import FolderLike, StandsForFolder, listed, one_format, plain
 from leaguesweep.study.display import Charted, Displayed
+from leaguesweep.sweeps.cells import Sweep
 from leaguesweep.sweeps.spec.named_formats import find_format
 from leaguesweep.sweeps.store.folder import MANIFEST, Store
 from leaguesweep.sweeps.store.inventory import Inventory
@@ -32,7 +35,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, repr=False)
-class Results(Displayed, Charted):
+class Results(Displayed, Charted, StandsForFolder):
     """The tables and charts of a results folder. It can stand wherever a folder is asked for.
 
     Attributes:
@@ -57,18 +60,20 @@ class Results(Displayed, Charted):
                 database = opened(readable_home(Store.open(self.location)))
             yield database
 
-    def sql(self, query: str, parameters: Sequence[object] = ()) -> pl.DataFrame:
+    @checks_arguments
+    def sql(self, query: str, parameters: object = ()) -> pl.DataFrame:
         """Run a read-only DuckDB query.
 
         Args:
             query: The SQL.
-            parameters: Values for its question marks.
+            parameters: A value for its question mark, or a list of them.
         """
         if not query.strip(" \n\t;"):
             raise InputError('the query is empty. Try "SELECT * FROM cells", or "SHOW TABLES"')
+        values = plain(parameters) if isinstance(parameters, Mapping | None) else listed(parameters)
         with self.connection() as database:
             try:
-                rows = database.sql(query, params=plain(parameters) or None)
+                rows = database.sql(query, params=values or None)
                 return pl.DataFrame(None if rows is None else rows.pl())
             except (duckdb.Error, pl.exceptions.PolarsError) as error:
                 if "Corrupt database" in str(error):
@@ -86,12 +91,14 @@ class Results(Displayed, Charted):
             .to_list()
         )
 
+    @checks_arguments
     def table(self, name: str) -> pl.DataFrame:
         """One of `tables`, such as "cells", "differences" or "zscores"."""
         if name not in self.tables:
             raise InputError(f"there is no table '{name}'. {suggestion(name, self.tables)}")
         return self.sql(f"FROM {quoted(name)}")
 
+    @checks_arguments
     def paired(self, first: Mapping[str, object], second: Mapping[str, object]) -> pl.DataFrame:
         """The first cell less the second, on every metric, with the paired error and the 95% interval.
 
@@ -106,9 +113,8 @@ class Results(Displayed, Charted):
         for key in values:
             if key not in known:
                 raise InputError(f"'{key}' is not a grid key. {suggestion(key, known)}")
-        sweep = Store.open(self.location).manifest.sweep
-        if "format" in values and values["format"] not in {name for name, _ in sweep.formats}:
-            values["format"] = find_format(str(values["format"]), sweep.file.formats, Path())[0].name
+        if "format" in values:
+            values["format"] = name_in(Store.open(self.location).manifest.sweep, values["format"])
         conditions = " AND ".join(["true", *(f"{key} IS NOT DISTINCT FROM ?" for key in values)])
         cells = self.sql(f"FROM cells WHERE {conditions}", list(values.values()))
         if len(cells) != 1:
@@ -141,6 +147,18 @@ class Results(Displayed, Charted):
             *caveats_of(store.manifest),
             *gaps_in(about),
         ]
+
+
+def name_in(sweep: Sweep, format: Any) -> str:
+    """What the sweep calls a format. A table is known by its rules, since it may have had no name."""
+    if isinstance(format, str):
+        known = format in {name for name, _ in sweep.formats}
+        return format if known else find_format(format, sweep.file.formats, Path())[0].name
+    given, table = one_format(format)
+    names = [name for name, other in sweep.file.formats.items() if table and other.model_dump() == table.model_dump()]
+    if not names:
+        raise InputError("format: this sweep has no such table. Give the format's name")
+    return given.name if given.name in names else names[0]
 
 
 def locate(folder: FolderLike) -> Location:

@@ -7,6 +7,7 @@ from typing import Literal
 
 from leaguesweep.analysis.connections import storage_errors
 from leaguesweep.engine.kernels import Engine
+from leaguesweep.study.argument_kinds import checks_arguments
 from leaguesweep.study.arguments import (
     ClubsLike,
     FolderLike,
@@ -83,10 +84,12 @@ def run_and_analyze(
     return analyzed(store, inventory)
 
 
+@checks_arguments
 def run(
     sweep: SweepLike,
     out: FolderLike = None,
     *,
+    format: FormatLike | Iterable[FormatLike] | None = None,
     seasons: int | None = None,
     seed: int | None = None,
     metrics: Names | None = None,
@@ -116,6 +119,7 @@ def run(
     Args:
         sweep: A bundled sweep's name, a sweep file, a dict of what one would hold, or a `Calibration`.
         out: A folder, an s3:// address, or earlier `Results` to extend. By default results/NAME.
+        format: Play these formats, in all the sweep's settings.
         seasons: For each cell. With `precision`, the cap.
         seed: Of the random stream.
         metrics: Those beyond the paper's three, or "all".
@@ -146,6 +150,7 @@ def run(
     """
     loaded = sweep_from(
         sweep,
+        None if format is None else {"grid": {"format": from_here(format)}},
         seasons=seasons,
         seed=seed,
         metrics=metrics,

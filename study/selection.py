@@ -24,8 +24,8 @@ class Selection:
         date_order: "dmy" or "mdy", where the dates do not show it.
     """
 
-    season: str | None = None
-    tier: str | None = None
+    season: str | int | None = None
+    tier: str | int | None = None
     date_order: DateOrder | None = None
 
     def read(self, sources: Sources, single: bool = False) -> list[RealSeason]:

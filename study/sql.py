@@ -1,20 +1,20 @@
 """Query a results folder."""
 
-from collections.abc import Sequence
-
 import polars as pl
 
+from leaguesweep.study.argument_kinds import checks_arguments
 from leaguesweep.study.arguments import FolderLike
 from leaguesweep.study.open_results import open_results
 
 
-def sql(folder: FolderLike, query: str, parameters: Sequence[object] = ()) -> pl.DataFrame:
+@checks_arguments
+def sql(folder: FolderLike, query: str, parameters: object = ()) -> pl.DataFrame:
     """Run a read-only DuckDB query on a folder's tables.
 
     Args:
         folder: A results folder, an s3:// address or `Results`. None takes the only folder in results/.
         query: The SQL, such as "FROM cells WHERE teams = ?".
-        parameters: Values for its question marks.
+        parameters: A value for its question mark, or a list of them.
 
     Returns:
         The rows.

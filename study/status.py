@@ -9,6 +9,7 @@ from leaguesweep.analysis.connections import storage_errors
 from leaguesweep.analysis.outcome import FINALISTS, OUTCOME, Outcome
 from leaguesweep.analysis.rebuild import checked_inventory
 from leaguesweep.engine.errors import InputError
+from leaguesweep.study.argument_kinds import checks_arguments
 from leaguesweep.study.arguments import FolderLike
 from leaguesweep.study.display import Displayed
 from leaguesweep.study.results import locate
@@ -55,6 +56,7 @@ def is_whole(location: Location) -> bool:
         return False
 
 
+@checks_arguments
 def status(folder: FolderLike = None) -> Status:
     """Say what is done and what is left, and check every part and record.
 

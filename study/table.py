@@ -11,6 +11,7 @@ from leaguesweep.analysis.matches.tables import standings
 from leaguesweep.engine.errors import InputError, suggestion
 from leaguesweep.engine.formats.format import Contest, sized
 from leaguesweep.engine.formats.points import POINT, Points
+from leaguesweep.study.argument_kinds import checks_arguments
 from leaguesweep.study.arguments import FormatLike, Source, one_format, plain
 from leaguesweep.study.selection import Selection
 from leaguesweep.sweeps.spec.schema import PointValue
@@ -39,8 +40,9 @@ def ranked_season(
 ) -> pl.DataFrame:
     rules, _ = one_format(format)
     deductions = {team_number(season, team): hundredths(points, "deduct") for team, points in (deduct or {}).items()}
+    points = rules.points or Points(hundredths(win_points, "win_points"))
     try:
-        contest = Contest(sized(rules, len(season.teams)), rules.points or Points(hundredths(win_points, "win_points")))
+        contest = Contest(sized(rules, len(season.teams)), points)
         rows, notes = standings(season, contest, deductions)
     except InputError as error:
         raise InputError(f"{season}: '{rules.name}': {error}") from None
@@ -49,6 +51,7 @@ def ranked_season(
     return rows
 
 
+@checks_arguments
 def table(
     source: Source,
     format: FormatLike,

@@ -160,9 +160,9 @@ def method_of(model: str, rho: float | None, paper: bool, lambda_: float | None)
         raise InputError(f"model: '{model}' is unknown. {suggestion(str(model), LIKELIHOODS)}")
     if rho and "rho" not in MODELS[name].parameters():
         raise InputError(f"rho: the {name} model has none")
-    if rho is not None and not -1 < rho < 1:
+    if rho is not None and not -1 < float(rho) < 1:
         raise InputError(f"rho: {rho} cannot be used. It must lie strictly between -1 and 1")
-    if lambda_ is not None and not 0 <= lambda_ <= 1e9:
+    if lambda_ is not None and not 0 <= float(lambda_) <= 1e9:
         raise InputError(f"lambda: {lambda_} cannot be used. It must be from 0 to 1e9")
     return Method(name, MODELS[name]().keys.get("rho", 0.0) if rho is None else float(rho), paper)
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Literal
 
 from leaguesweep.engine.kernels import Engine
+from leaguesweep.study.argument_kinds import checks_arguments
 from leaguesweep.study.arguments import (
     FolderLike,
     FormatLike,
@@ -18,9 +19,10 @@ from leaguesweep.study.arguments import (
 from leaguesweep.study.results import Results
 from leaguesweep.study.run import run_and_analyze
 from leaguesweep.sweeps.executors import Progress
-from leaguesweep.sweeps.loading import overlaid
+from leaguesweep.sweeps.overrides import overlaid
 
 
+@checks_arguments
 def search(
     sweep: SweepLike | None = None,
     out: FolderLike = None,

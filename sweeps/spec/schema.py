@@ -1,5 +1,6 @@
 """Read TOML into checked models, with errors that name the file, the key and the mend."""
 
+import reprlib
 import tomllib
 from collections.abc import Callable, Collection, Mapping
 from decimal import Decimal
@@ -24,6 +25,8 @@ from leaguesweep.engine.metrics import METRICS
 from leaguesweep.engine.models.match_models import MODEL_PARAMETERS, MODELS, MOST_LOG_RATE
 
 MAX_FILE_BYTES = 20_000_000
+BRIEF = reprlib.Repr()  # for values in errors
+BRIEF.maxlevel, BRIEF.maxstring = 2, 80
 T = TypeVar("T")
 TableType = TypeVar("TableType", bound="Table")
 
@@ -138,9 +141,11 @@ def describe(error: ErrorDetails, given: Any) -> str:
     elif error["type"] == "missing":
         problem = "is missing. Add it"
     elif error["type"] in ("model_type", "dict_type"):
-        problem = f"needs a table of keys, not {error['input']!r}"
+        problem = f"needs a table of keys, not {BRIEF.repr(error['input'])}"
     else:
-        problem = f"{error['input']!r} cannot be used. {error['msg'].replace('Input should be', 'It must be')}"
+        problem = (
+            f"{BRIEF.repr(error['input'])} cannot be used. {error['msg'].replace('Input should be', 'It must be')}"
+        )
     return f"{path[1:]}: {problem}" if path else problem
 
 

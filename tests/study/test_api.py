@@ -24,6 +24,8 @@ from support.matches import TEAMS, made_up_rows
 
 VERBS = [name for name in study.__all__ if name.islower()]
 FINAL = {"stages": [{"legs": 2}, {"places": [1, 2], "knockout": True}]}
+FITTED = {"teams": 4, "rho": 0.7, "intercept": 0.1, "home_advantage": 0.2}
+LEAGUE = {"grid": [{"alpha": 4, "sigma": 0.2, **FITTED}, {"alpha": np.inf, "sigma": 0.27, **FITTED}]}
 
 
 @pytest.fixture(scope="module")
@@ -136,7 +138,11 @@ def test_our_own_objects_stand_for_files_and_folders(results_file, tmp_path):
         (lambda: study.compare("2RR", league="nowhere.toml"), "league: nowhere.toml: no such sweep file"),
         (lambda: study.plan("quick", seasons=1), "seasons: 1 cannot be used"),
         (lambda: study.plan({"grid": {"sigma": -1}}), "sweep: grid.sigma: -1"),
-        (lambda: study.plan(7), "sweep: needs a name, a file or a dict"),
+        (lambda: study.plan(7), "sweep: needs text, a path, a dict or a Calibration, not 7"),
+        (lambda: study.plan("quick", grid={"sigma": -1}), "grid.sigma: -1"),
+        (lambda: study.compare(["scotland", {"Scotland": FINAL}]), "formats: a table and a preset are both named"),
+        (lambda: study.compare("2RR", league=LEAGUE, alpha=20), "alpha: the league is fitted at 4 and inf"),
+        (lambda: study.plan(LEAGUE, grid={"format": "2RR"}), "grid: it would replace all of the calibrated league"),
         (lambda: study.search(max_rounds=0), "max_rounds: 0 cannot be used"),
         (lambda: study.search("quick", max_rounds=9, teams=1), "teams: 1 cannot be used"),
     ],
@@ -144,6 +150,54 @@ def test_our_own_objects_stand_for_files_and_folders(results_file, tmp_path):
 def test_an_error_begins_with_the_argument_at_fault(call, message):
     with pytest.raises(study.InputError, match=f"^{message}"):
         call()
+
+
+@pytest.mark.parametrize("verb", VERBS)
+def test_every_argument_refuses_the_wrong_kind_briefly_and_by_name(verb):
+    function = getattr(study, verb)
+    parameters = inspect.signature(function).parameters
+    needed = {name: "2RR" for name, parameter in parameters.items() if parameter.default is parameter.empty}
+    for name in parameters.keys() - {"parameters"}:
+        for wrong in object(), pl.DataFrame({"a": ["2RR"]}), [object()] * 99:
+            with pytest.raises(study.InputError, match=f"^{name}: needs .{{4,90}}$"):
+                function(**{**needed, name: wrong})
+
+
+def test_our_own_objects_stand_only_where_they_belong(rich, results_file):
+    ratings = study.fit(results_file, lambda_=np.float32(10), selection=study.Selection(2016))
+    assert json.loads(json.dumps(ratings.summary))["lambda"] == 10
+    for call, message in (
+        (lambda: study.run(rich), "sweep: needs .* a Calibration, not Results"),
+        (lambda: study.compare(["2RR", rich]), "formats: needs .* not a list with '2RR', Results"),
+        (lambda: study.compare("2RR", league=ratings), "league: needs .* not Ratings"),
+        (lambda: study.compare("2RR", clubs=[ratings]), "clubs: needs .* not a list with Ratings"),
+        (lambda: rich.paired(0, 1), "first: needs a dict, not 0"),
+        (lambda: rich.chart(at=3), "at: needs a dict, not 3"),
+    ):
+        with pytest.raises(study.InputError, match=f"^{message}$"):
+            call()
+
+
+def test_the_status_quo_is_the_first_named_even_where_a_smaller_league_lacks_it():
+    table = study.compare(["2RR+(3:1RR/3:1RR)", "2RR"], teams=[4, 6], seasons=8).table
+    assert table.filter(teams=6)["versus"].to_list() == ["2RR+(3:1RR/3:1RR)"] * 2
+
+
+def test_a_calibrated_league_keeps_its_fit_under_another_alpha_or_format(tmp_path):
+    cells = study.compare("2RR", league=LEAGUE, alpha="inf", seasons=8).cells
+    assert cells.select("alpha", "sigma").rows() == [(np.inf, 0.27)]
+    results = study.run(LEAGUE, tmp_path, format=["2RR", FINAL], seasons=8)
+    assert results.sql("SELECT format, sigma FROM cells WHERE alpha = ?", 4).rows() == [("2RR", 0.2), ("format-1", 0.2)]
+    by_table, by_name = (
+        results.paired({"format": format, "alpha": 4}, {"format": "2rr", "alpha": 4}) for format in (FINAL, "format-1")
+    )
+    assert_frame_equal(by_table, by_name)
+
+
+def test_a_range_through_zero_and_a_narrow_series_give_the_plain_cells():
+    keys = {"home_advantage": np.arange(-0.3, 0.05, 0.1), "sigma": pl.Series([0.3], dtype=pl.Float32)}
+    cells = study.compare("1RR", teams=2, seasons=2, **keys).cells
+    assert cells.select("home_advantage", "sigma").rows() == [(-0.3, 0.3), (-0.2, 0.3), (-0.1, 0.3), (0, 0.3)]
 
 
 def test_results_display_as_tables_with_their_errors_and_names_stay_text(rich):
