@@ -69,13 +69,13 @@ def stability(findings: Findings) -> Section:
     return Section("How stable the ranking is", "Each format's rank, setting by setting.", blocks)
 
 
-def labelled(frame: pl.DataFrame, *keys: str) -> pl.DataFrame:
+def labelled(frame: pl.DataFrame, across: str, *keys: str) -> pl.DataFrame:
     """Every point is named where they are few; else one of the front's in each band of height."""
     mean = pl.col("mean")
     band = (MAX_LABELS * (mean - mean.min()) / (mean.max() - mean.min())).round().over(keys)
     frame = frame.with_columns(band=band)
     named = (pl.len().over(keys) <= MAX_LABELS) | (pl.col("front") & (mean == mean.max().over(*keys, "band", "front")))
-    spot = [*keys, "mean", "matches"]  # formats that play out alike share one label
+    spot = [*keys, "mean", across]  # formats on one point share its label
     label = pl.when(named & pl.col("format").cum_count().over(spot).eq(1)).then(
         pl.col("format").str.join(", ").over(spot)
     )
@@ -102,7 +102,7 @@ def matches_figure(metric: Metric) -> Figure:
 
 def against_matches(findings: Findings) -> tuple[Section, dict[str, pl.DataFrame]]:
     columns = "family", "metric", "format", "rounds", "matches", "mean", "se", "low", "high", "front"
-    data = labelled(findings.averages.select(columns), "family", "metric")
+    data = labelled(findings.averages.select(columns), "matches", "family", "metric")
     figures = [matches_figure(metric) for metric in findings.metrics if data["format"].n_unique() > 1]
     return Section("What the matches buy", "", figures), {"averages": data}
 
@@ -119,7 +119,7 @@ def trade_off(accuracy: pl.DataFrame, suspense: pl.DataFrame, signs: tuple[int, 
             pl.col("front").any().over("mean", "suspense")
         )
 
-    return labelled(pl.concat(map(with_front, both.partition_by(keys) or [both])), *keys)
+    return labelled(pl.concat(map(with_front, both.partition_by(keys) or [both])), "suspense", *keys)
 
 
 def suspense_figure(metric: Metric, scope: tuple[str, ...], accuracy: Metric = METRICS["kendall_tau"]) -> Figure:

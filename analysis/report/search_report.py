@@ -126,7 +126,7 @@ def search_report(outcome: Outcome, manifest: Manifest, software: pl.DataFrame) 
             having(outcome, "length", "baseline", "winner").sort("rounds"),
         )
         best = pl.Series(lengths["roles"].str.contains("length"))
-        data["lengths"] = labelled(as_means(lengths, objective.name, t).with_columns(front=best), "chart")
+        data["lengths"] = labelled(as_means(lengths, objective.name, t).with_columns(front=best), "rounds", "chart")
         x = charts.axis("rounds", "Rounds")
         x["scale"]["padding"] = 70
         names, fields = ("Best of its length", "Baseline or winner"), ("format", "rounds", "matches", "mean", "se")

@@ -149,3 +149,10 @@ def test_export_writes_every_table_and_figure(rich, tmp_path):
         " in a season (log scale)", ""
     )
     assert "Did you mean 'zscores'" in leaguesweep("export", rich.location, "--table", "zscore", code=2).stderr
+
+
+def test_formats_share_a_label_only_where_they_share_a_point():
+    formats = {name: {"stages": {"legs": 4}, "prize_places": places} for name, places in (("a", [1]), ("b", [1, 2, 3]))}
+    comparison = study.compare([formats, "1RR"], teams=4, metrics="dead_matches", seasons=200)
+    for chart, labels in ("matches", {"a, b", "", "1RR"}), ("suspense-dead_matches", {"a", "b", "1RR"}):
+        assert {row["label"] for row in comparison.chart(chart).spec["data"]["values"]} == labels
