@@ -140,10 +140,9 @@ def test_a_rerun_keeps_a_format_file_that_was_edited(searched, tmp_path):
     (folder / "formats/winner.toml").write_text("mine")
     for _ in range(2):
         definition = run_here(SEARCH, folder).table("search").filter("winner")["definition"].item()
-        assert {path.name: path.read_text() for path in folder.glob("formats/winner*")} == {
-            "winner.toml": "mine",
-            definition.removeprefix("formats/"): ours,
-        }
+        assert (folder / "formats/winner.toml").read_text() == "mine"
+        assert (folder / definition).read_text() == ours
+        assert len(list(folder.glob("formats/winner*"))) == 2
 
 
 def test_a_floor_on_suspense_over_several_settings(tmp_path):
