@@ -8,7 +8,7 @@ import os
 import reprlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import wraps
-from numbers import Real
+from numbers import Integral, Real
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, Literal, ParamSpec, TypeVar, Union, get_args, get_origin, get_type_hints
@@ -55,7 +55,7 @@ def is_of_kind(value: Any, hint: Any) -> bool:
     if kind is float:
         return isinstance(value, Real) or (isinstance(value, str) and value == "inf")  # as --json writes alpha
     if kind is int:
-        return isinstance(value, Real) and float(value).is_integer()
+        return isinstance(value, Integral) or (isinstance(value, Real) and float(value).is_integer())
     return isinstance(value, ALSO_TAKES.get(kind, kind))
 
 

@@ -143,6 +143,7 @@ def test_our_own_objects_stand_for_files_and_folders(results_file, tmp_path):
         (lambda: study.compare(["scotland", {"Scotland": FINAL}]), "formats: a table and a preset are both named"),
         (lambda: study.compare("2RR", league=LEAGUE, alpha=20), "alpha: the league is fitted at 4 and inf"),
         (lambda: study.plan(LEAGUE, grid={"format": "2RR"}), "grid: it would replace all of the calibrated league"),
+        (lambda: study.compare("2RR", seed=10**400), "seed: 1000.* cannot be used"),
         (lambda: study.search(max_rounds=0), "max_rounds: 0 cannot be used"),
         (lambda: study.search("quick", max_rounds=9, teams=1), "teams: 1 cannot be used"),
     ],
