@@ -200,6 +200,16 @@ def test_the_pareto_front_has_those_that_no_other_matches_on_both_counts():
     assert [points[k] for k in pareto_front(first, second)] == sorted(best, reverse=True)
 
 
+def test_the_race_and_the_sql_have_the_same_front(rich):
+    """The SQL also marks a format that only one of its own length beats, so each length's best is taken."""
+    on_front = []
+    for rows in rich.table("averages").filter(metric="best_wins").partition_by("family"):
+        best = rows.sort("mean", descending=True).unique("matches", keep="first", maintain_order=True)
+        assert pareto_front(best["mean"], -best["matches"]).tolist() == best["front"].arg_true().to_list()
+        on_front += best["front"].to_list()
+    assert set(on_front) == {True, False}
+
+
 def test_a_formats_properties_come_from_its_rules_and_not_from_its_name(tmp_path):
     def league(legs, *later):
         return {"tie_breaks": ["goals"], "stages": [{"legs": legs}, *later]}
