@@ -10,11 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
+from leaguesweep.engine.arrays import Doubles
 from leaguesweep.engine.metrics import METRICS
 from leaguesweep.sweeps.cell_rows import BATCHES
-
-Doubles = NDArray[np.float64]
-
 
 TAIL = 0.025  # of a 95% interval
 

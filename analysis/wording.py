@@ -61,10 +61,13 @@ def compares_scoring(sweep: Sweep) -> bool:
     return len({contest.points for contest in contests}) > 1 or any(c.format.goal_rules for c in contests)
 
 
+def ends_words(top: int, bottom: int) -> str:
+    return f"the top {top} and {f'the bottom {bottom}' if bottom else 'no relegation'}"
+
+
 def places_words(top: int, bottom: int, lines: str) -> str:
     """Such as 'the top 3 and the bottom 2, with lines below places 1, 3, 10'."""
-    lowest = f"the bottom {bottom}" if bottom else "no relegation"
-    return f"the top {top} and {lowest}, with lines below places {lines}"
+    return f"{ends_words(top, bottom)}, with lines below places {lines}"
 
 
 def prize_words(prizes: Prizes, teams: int) -> str:
@@ -136,8 +139,7 @@ def gaps_in(about: Mapping[str, Any]) -> list[str]:
 
 
 def chance_words(row: Mapping[str, Any]) -> str:
-    lowest = f"the bottom {row['bottom_places']}" if row["bottom_places"] else "no relegation"
-    return f"the title, the top {row['top_places']} and {lowest}"
+    return f"the title, {ends_words(row['top_places'], row['bottom_places'])}"
 
 
 def chance_rows(rows: Iterable[Mapping[str, Any]]) -> list[dict[str, str]]:

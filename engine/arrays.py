@@ -12,6 +12,7 @@ LANES = 32
 ONE_WIN = 1 << 16
 
 Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
 Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
 Words = NDArray[np.uint32]

@@ -12,6 +12,7 @@ from leaguesweep.engine.formats.format import Format
 from leaguesweep.sweeps.cells import Sweep
 from leaguesweep.sweeps.inline_tables import format_names
 from leaguesweep.sweeps.loading import load_sweep
+from leaguesweep.sweeps.overrides import Keys
 from leaguesweep.sweeps.spec.format_tables import FormatTable
 from leaguesweep.sweeps.spec.named_formats import find_format
 from leaguesweep.sweeps.spec.schema import checked
@@ -41,7 +42,6 @@ class StandsForFolder(StandIn):
     """`Results`."""
 
 
-Keys = Mapping[str, Any]
 Numbers = float | Iterable[float]
 Wholes = int | Iterable[int]
 Names = str | Iterable[str]

@@ -64,13 +64,13 @@ def export(
     if not target.is_local:
         raise InputError(f"{target}: exports go to a local folder")
 
-    written = []
+    written, charts = [], results.charts(at) if figures else {}
     with results.connection() as database, storage_errors(target), draft_folder(Path(target.root)) as drafts:
         built, _ = recorded(database) or (set(), "")
         ours = sorted({entry.name for entry in built} & {*known} - {*ON_REQUEST})
         for format in dict.fromkeys(formats):
             if format in get_args(FigureFormat):
-                for name, chart in results.charts(at).items():
+                for name, chart in charts.items():
                     written.append(drafts / f"{name}.{format}")
                     written[-1].write_bytes(chart.pdf() if format == "pdf" else chart.svg().encode())
                 continue

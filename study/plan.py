@@ -12,17 +12,7 @@ import polars as pl
 from leaguesweep.analysis.sums import Sums
 from leaguesweep.engine.kernels import Engine
 from leaguesweep.study.argument_kinds import checks_arguments
-from leaguesweep.study.arguments import (
-    ClubsLike,
-    FormatLike,
-    Keys,
-    Names,
-    SweepLike,
-    Wholes,
-    from_here,
-    plain,
-    sweep_from,
-)
+from leaguesweep.study.arguments import ClubsLike, FormatLike, Names, SweepLike, Wholes, from_here, plain, sweep_from
 from leaguesweep.study.display import Displayed
 from leaguesweep.study.execution import RAY_FROM_SECONDS, check_options
 from leaguesweep.study.precision import joined, settings_of, shortfall
@@ -31,6 +21,7 @@ from leaguesweep.study.search.race import CHECKPOINTS
 from leaguesweep.sweeps.cells import League, Sweep
 from leaguesweep.sweeps.checkpoints import FIRST_CHECKPOINT, checkpoints
 from leaguesweep.sweeps.executors import Threads, as_they_are, play
+from leaguesweep.sweeps.overrides import Keys
 from leaguesweep.sweeps.tasks import Job, Work, costs, kept_bytes, whole_work
 
 START_SECONDS, RAY_START_SECONDS = 2, 4  # the first includes the analysis of a small sweep

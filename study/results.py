@@ -94,8 +94,8 @@ class Results(Displayed, Charted, StandsForFolder):
     @checks_arguments
     def table(self, name: str) -> pl.DataFrame:
         """One of `tables`, such as "cells", "differences" or "zscores"."""
-        if name not in self.tables:
-            raise InputError(f"there is no table '{name}'. {suggestion(name, self.tables)}")
+        if name not in (known := self.tables):
+            raise InputError(f"there is no table '{name}'. {suggestion(name, known)}")
         return self.sql(f"FROM {quoted(name)}")
 
     @checks_arguments

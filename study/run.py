@@ -12,7 +12,6 @@ from leaguesweep.study.arguments import (
     ClubsLike,
     FolderLike,
     FormatLike,
-    Keys,
     Names,
     SweepLike,
     Wholes,
@@ -27,6 +26,7 @@ from leaguesweep.study.results import RESULTS, Results, analyzed
 from leaguesweep.study.search.procedure import candidates_of, run_search
 from leaguesweep.sweeps.cells import Sweep
 from leaguesweep.sweeps.executors import ChooseExecutor, Progress
+from leaguesweep.sweeps.overrides import Keys
 from leaguesweep.sweeps.store.claims import writing
 from leaguesweep.sweeps.store.folder import Store
 from leaguesweep.sweeps.store.inventory import Inventory

@@ -58,10 +58,8 @@ def load_sweep(
         with under(f"{argument}: "):
             path = find_sweep(sweep)
         given, name, source, folder = read_toml(path), path.stem, str(sweep), path.parent
-    elif isinstance(sweep, Mapping):
-        given, source = dict(sweep), argument
     elif sweep is not None:
-        raise InputError(f"{argument}: needs a name, a file or a dict, not {type(sweep).__name__}")
+        given, source = dict(sweep), argument
     given = {key: value for key, value in given.items() if snake(key) not in without}
     tables = {snake(key): value for key, value in given.items()}
     if "search" in within and "search" not in tables:

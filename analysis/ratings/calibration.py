@@ -13,8 +13,8 @@ from scipy import special
 
 from leaguesweep.analysis.matches.seasons import RealSeason
 from leaguesweep.analysis.ratings.fitting import poisson_dispersion
-from leaguesweep.analysis.ratings.imitation import Imitation, Likeness, world_keys
-from leaguesweep.analysis.ratings.likelihoods import Doubles
+from leaguesweep.analysis.ratings.moment_matching import MatchedLeague, MomentMatcher, world_keys
+from leaguesweep.engine.arrays import Doubles
 from leaguesweep.engine.errors import InputError
 from leaguesweep.sweeps.executors import Progress
 
@@ -68,14 +68,16 @@ def parameter_estimates(unknowns: Doubles, covariance: Doubles) -> dict[str, tup
     }
 
 
-def added_misfit(likeness: Likeness | None, steady: Likeness) -> float:
+def added_misfit(league: MatchedLeague | None, steady: MatchedLeague) -> float:
     """How much worse a league fits than the one without drift. Drift alone can spread the table too far."""
-    return math.sqrt(max(likeness.misfit**2 - steady.misfit**2, 0)) if likeness else math.inf
+    return math.sqrt(max(league.misfit**2 - steady.misfit**2, 0)) if league else math.inf
 
 
-def scan(imitation: Imitation, alphas: Sequence[float], progress: Progress | None) -> tuple[list[Likeness], Doubles]:
+def scan(
+    matcher: MomentMatcher, alphas: Sequence[float], progress: Progress | None
+) -> tuple[list[MatchedLeague], Doubles]:
     """The best league at each alpha, until the real seasons rule one out, and the z-score of each."""
-    steady = imitation.fit(math.inf, imitation.first_guess)
+    steady = matcher.fit(math.inf, matcher.first_guess)
     if not steady or steady.misfit > FAR:
         raise InputError(
             "no league of the Poisson model has these seasons' goals and spread of points, so the fit does not "
@@ -89,48 +91,48 @@ def scan(imitation: Imitation, alphas: Sequence[float], progress: Progress | Non
             progress(len(found), len(alphas))
         if scores[-1] < -Z:
             break
-        if not (likeness := imitation.fit(alpha, found[-1].unknowns)):
+        if not (league := matcher.fit(alpha, found[-1].unknowns)):
             # No league fits here, and those between this alpha and the last are not ruled out.
             return [*found, replace(found[-1], alpha=alpha, misfit=math.inf)], np.array([*scores, -Z])
-        found.append(likeness)
-        form, misfit = (likeness.excess - calm) / likeness.excess_error, added_misfit(likeness, steady)
+        found.append(league)
+        form, misfit = (league.excess - calm) / league.excess_error, added_misfit(league, steady)
         scores.append(min(form, -misfit) if misfit > CLOSE else form)
     return found, np.array(scores)
 
 
-def fitting_settings(imitation: Imitation, found: Sequence[Likeness], alpha: Estimate) -> list[dict[str, float]]:
+def fitting_settings(matcher: MomentMatcher, found: Sequence[MatchedLeague], alpha: Estimate) -> list[dict[str, float]]:
     """At both ends of alpha's interval and within it. An alpha that cannot fit yields to the nearest that does."""
-    steady, chosen = found[0], dict[float, Likeness]()
-    fitting = [likeness for likeness in found if added_misfit(likeness, steady) <= CLOSE]
+    steady, chosen = found[0], dict[float, MatchedLeague]()
+    fitting = [league for league in found if added_misfit(league, steady) <= CLOSE]
     for wanted in sorted({round(value, 1) for value in (alpha.low, alpha.value or 2 * alpha.low, alpha.high)}):
-        nearest = min(fitting, key=lambda likeness: abs(1 / likeness.alpha - 1 / wanted))
-        own = nearest if nearest.alpha == wanted else imitation.fit(wanted, nearest.unknowns)
+        nearest = min(fitting, key=lambda league: abs(1 / league.alpha - 1 / wanted))
+        own = nearest if nearest.alpha == wanted else matcher.fit(wanted, nearest.unknowns)
         best = own if own and added_misfit(own, steady) <= CLOSE else nearest
         chosen[best.alpha] = best
     return [
-        {"alpha": value, **{key: round(v, 4) for key, v in world_keys(likeness.unknowns).items()}}
-        for value, likeness in sorted(chosen.items())
+        {"alpha": value, **{key: round(v, 4) for key, v in world_keys(league.unknowns).items()}}
+        for value, league in sorted(chosen.items())
     ]
 
 
 def estimate_league(
     seasons: Sequence[RealSeason], pool: int | None, seed: int, progress: Progress | None = None
 ) -> LeagueFit:
-    imitation = Imitation.of(seasons, pool, seed)
+    matcher = MomentMatcher.of(seasons, pool, seed)
     poisson_dispersion(seasons)  # for its refusal
     # With more goals, less drift shows.
-    alphas = [round(alpha / imitation.scale**0.5, 1) for alpha in ALPHAS]
-    found, z = scan(imitation, alphas, progress)
+    alphas = [round(alpha / matcher.scale**0.5, 1) for alpha in ALPHAS]
+    found, z = scan(matcher, alphas, progress)
 
-    drifts = 1 / np.array([likeness.alpha for likeness in found])
+    drifts = 1 / np.array([league.alpha for league in found])
     least, likeliest, most = (drift_at(score, drifts, z) for score in (Z, 0, -Z))
     pinned = z[0] > DRIFT_Z
     least, likeliest = (least, likeliest) if pinned else (0, min(likeliest, most))
 
     def at(drift: float) -> dict[str, tuple[float, float, float]]:
         weights = [np.interp(drift**2, drifts**2, row) for row in np.eye(len(found))]
-        unknowns = np.average([likeness.unknowns for likeness in found], 0, weights)
-        return parameter_estimates(unknowns, np.average([likeness.covariance for likeness in found], 0, weights))
+        unknowns = np.average([league.unknowns for league in found], 0, weights)
+        return parameter_estimates(unknowns, np.average([league.covariance for league in found], 0, weights))
 
     # Each interval also takes in the doubt about alpha, which is independent of the rest.
     estimates, ends = {}, (at(least), at(most))
@@ -140,4 +142,4 @@ def estimate_league(
         limits = {"sigma": (0, math.inf), "rho": (-1, 1)}.get(name, (-math.inf, math.inf))
         estimates[name] = Estimate(float(value), max(float(low), limits[0]), min(float(high), limits[1]))
     estimates["alpha"] = Estimate(1 / likeliest if pinned else None, 1 / most, 1 / least if pinned else math.inf)
-    return LeagueFit(estimates, fitting_settings(imitation, found, estimates["alpha"]), alphas[-1])
+    return LeagueFit(estimates, fitting_settings(matcher, found, estimates["alpha"]), alphas[-1])

@@ -8,7 +8,8 @@ import numpy as np
 from scipy import special
 
 from leaguesweep.analysis.matches.seasons import RealSeason
-from leaguesweep.analysis.ratings.likelihoods import HOME, INTERCEPT, LIKELIHOODS, RATINGS, Doubles, Likelihood
+from leaguesweep.analysis.ratings.likelihoods import HOME, INTERCEPT, LIKELIHOODS, RATINGS, Likelihood
+from leaguesweep.engine.arrays import Doubles
 from leaguesweep.engine.errors import InputError, suggestion
 from leaguesweep.engine.models.match_models import MODELS
 from leaguesweep.engine.words import listing

@@ -7,7 +7,7 @@ import numpy as np
 
 from leaguesweep.analysis.matches.seasons import Integers, RealSeason
 from leaguesweep.analysis.ratings.fitting import Fits, Method
-from leaguesweep.analysis.ratings.likelihoods import Doubles
+from leaguesweep.engine.arrays import Doubles
 from leaguesweep.engine.errors import InputError
 
 TRAINING_SHARE = 0.4

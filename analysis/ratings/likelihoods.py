@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 from scipy import sparse, special
 
 from leaguesweep.analysis.matches.seasons import RealSeason
+from leaguesweep.engine.arrays import Doubles
 from leaguesweep.engine.models.match_models import CorrelatedPoisson, Ordinal, Poisson
 
-Doubles = NDArray[np.float64]
 INTERCEPT, HOME, RATINGS = 0, 1, 2
 FOOTBALL_GOALS = 2.0  # for a side in a match, at the most. Where scores are higher, ratings lie closer together
 

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from leaguesweep.analysis.matches.seasons import Integers, RealSeason
-from leaguesweep.analysis.ratings.likelihoods import FOOTBALL_GOALS, Doubles
+from leaguesweep.analysis.ratings.likelihoods import FOOTBALL_GOALS
+from leaguesweep.engine.arrays import Doubles
 from leaguesweep.engine.errors import InputError
 
 FEWEST_GAMES = 6

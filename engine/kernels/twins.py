@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special, stats
 
-from leaguesweep.engine.arrays import ONE_WIN, Floats, Ints, Key, Longs, Sides, Words, by_season
+from leaguesweep.engine.arrays import ONE_WIN, Doubles, Floats, Ints, Key, Longs, Sides, Words, by_season
 from leaguesweep.engine.kernels.stream import (
     MAX_GOALS,
     MAX_LOG_RATE,
@@ -13,7 +13,6 @@ from leaguesweep.engine.kernels.stream import (
     PHILOX_ROUNDS,
 )
 
-Doubles = NDArray[np.float64]
 LOW = 0xFFFFFFFF
 
 

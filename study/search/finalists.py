@@ -16,7 +16,7 @@ from leaguesweep.engine.metrics import METRICS
 from leaguesweep.study.search.race import SHOWN_SEASONS, Race
 from leaguesweep.sweeps.cells import Sweep
 from leaguesweep.sweeps.loading import load_sweep
-from leaguesweep.sweeps.spec.format_tables import table_of
+from leaguesweep.sweeps.spec.format_tables import points_table, table_of
 from leaguesweep.sweeps.spec.prize_table import prize_keys
 
 RUNNERS_UP, MAX_LENGTHS, MAX_FRONT = 5, 30, 10
@@ -109,8 +109,7 @@ class Finalists:
     def definition(self, entry: int) -> dict[str, Any]:
         """A format file that plays exactly this entry."""
         contest = self.contests[entry]
-        points = {key: getattr(contest.points, key) / POINT for key in ("win", "draw", "loss")}
-        return {"title": contest.format.name, **table_of(contest.format), "points": points}
+        return {"title": contest.format.name, **table_of(contest.format), "points": points_table(contest.points)}
 
     def fresh_sweep(self) -> Sweep:
         """The same settings under another seed, so that selection cannot flatter the figures."""

@@ -12,7 +12,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from leaguesweep.analysis.estimates import Doubles, Estimates, pareto_front
+from leaguesweep.analysis.estimates import Estimates, pareto_front
+from leaguesweep.engine.arrays import Doubles
 from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.metrics import METRICS
 from leaguesweep.study.search.candidates import Candidate
@@ -27,7 +28,6 @@ FLOOR_SEASONS = 1 << 17
 SHOWN_SEASONS, SHOWN_A_LENGTH = 1 << 14, 4
 
 Indices = NDArray[np.intp]
-Mask = NDArray[np.bool_]
 # Plays these seasons of these candidates, and returns their estimates over all their seasons so far.
 Play = Callable[[Indices, range], Mapping[str, Estimates]]
 

@@ -199,6 +199,10 @@ class FormatTable(PrizeTable):
         return Format(name, tuple(stages), self.teams, points, self.over(sweep).prizes)
 
 
+def points_table(points: Points) -> dict[str, float]:
+    return {"win": points.win / POINT, "draw": points.draw / POINT, "loss": points.loss / POINT}
+
+
 def group_table(group: Group) -> dict[str, Any]:
     size = {"size": group.size} if group.size else {}
     carry = {} if group.carry == 1 else {"carry": str(group.carry), "rounding": group.rounding}
@@ -208,12 +212,8 @@ def group_table(group: Group) -> dict[str, Any]:
 def table_of(format: Format) -> dict[str, Any]:
     """What a format file for this format would hold."""
     table: dict[str, Any] = {"teams": format.teams} if format.teams else {}
-    if points := format.points:
-        table["points"] = {
-            "win": points.win / POINT,
-            "draw": points.draw / POINT,
-            "loss": points.loss / POINT,
-        }
+    if format.points:
+        table["points"] = points_table(format.points)
     if format.prizes != Prizes():
         table |= prize_keys(format.prizes)
     table["stages"] = [

@@ -10,7 +10,7 @@ import pytest
 from scipy import stats
 
 from leaguesweep import study
-from leaguesweep.analysis.ratings import imitation
+from leaguesweep.analysis.ratings import moment_matching
 from leaguesweep.analysis.ratings.calibration import estimate_league
 from leaguesweep.analysis.ratings.fitting import fit_season, poisson_dispersion
 from support.matches import FOOTBALL_DATA, MATCHES, needs_matches
@@ -84,7 +84,7 @@ def test_high_scores_are_recovered():
 
 
 def test_a_fit_that_has_not_converged_is_refused(monkeypatch):
-    monkeypatch.setattr(imitation, "SETTLED", 0)
+    monkeypatch.setattr(moment_matching, "SETTLED", 0)
     with pytest.raises(study.InputError, match="does not converge"):
         estimate_league(FIXTURES, None, 0)
 

@@ -12,13 +12,13 @@ import numpy as np
 from scipy import optimize
 
 from leaguesweep.analysis.matches.seasons import RealSeason
-from leaguesweep.analysis.ratings.likelihoods import FOOTBALL_GOALS, Doubles
+from leaguesweep.analysis.ratings.likelihoods import FOOTBALL_GOALS
 from leaguesweep.analysis.ratings.moments import Calendar
-from leaguesweep.engine.arrays import LANES
+from leaguesweep.engine.arrays import LANES, Doubles
 from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.fixtures import Fixtures
 from leaguesweep.engine.kernels import kernels_of
-from leaguesweep.engine.models.match_models import CorrelatedPoisson
+from leaguesweep.engine.models.match_models import MOST_LOG_RATE, CorrelatedPoisson
 from leaguesweep.engine.models.strengths import Drawn, Pool
 from leaguesweep.engine.models.teams import Teams
 from leaguesweep.engine.models.world import World
@@ -26,13 +26,13 @@ from leaguesweep.engine.simulation import Simulation
 
 SIMULATED_SEASONS = 3072
 NUDGE_OF_LOG_RATE, NUDGE_OF_VARIANCE = 0.02, 0.005
-LEAST_VARIANCE, MOST_VARIANCE, MOST_LOG_RATE = 1e-4, 8.0, 10.0
+LEAST_VARIANCE, MOST_VARIANCE = 1e-4, 8.0
 MAX_SLOPES, STEPS_A_SLOPE = 4, 4
 SETTLED = 0.2  # standard errors by which a further step would move the moments
 
 
 @dataclass(frozen=True)
-class Likeness:
+class MatchedLeague:
     """The best league at one alpha.
 
     `misfit` is how many standard errors it is from the first four real moments: next to none, unless a variance
@@ -58,7 +58,7 @@ def world_keys(unknowns: Doubles) -> dict[str, float]:
 
 
 @dataclass(frozen=True)
-class Imitation:
+class MomentMatcher:
     """It plays with the same luck at every call. `real` has the real seasons' mean moments."""
 
     calendars: Sequence[Calendar]
@@ -67,7 +67,7 @@ class Imitation:
     seed: int
 
     @classmethod
-    def of(cls, seasons: Sequence[RealSeason], pool: int | None, seed: int) -> "Imitation":
+    def of(cls, seasons: Sequence[RealSeason], pool: int | None, seed: int) -> "MomentMatcher":
         calendars, scores = zip(*map(Calendar.of, seasons), strict=True)
         if not all(goals.any(axis=1).all() for goals in scores):
             raise InputError("a season has no home goals, or no away goals: check its score columns")
@@ -112,7 +112,7 @@ class Imitation:
         slopes: Doubles = np.transpose(moved) / nudges
         return slopes
 
-    def fit(self, alpha: float, unknowns: Doubles) -> Likeness | None:
+    def fit(self, alpha: float, unknowns: Doubles) -> MatchedLeague | None:
         """By Gauss and Newton's method within bounds, from `unknowns`. None if it does not converge."""
         lowest = np.array([-MOST_LOG_RATE, -MOST_LOG_RATE, *[LEAST_VARIANCE * self.scale] * 2])
         highest = np.array([MOST_LOG_RATE, MOST_LOG_RATE, MOST_VARIANCE, MOST_VARIANCE])
@@ -137,7 +137,7 @@ class Imitation:
         remainder, inverse = gap - slopes @ step, np.linalg.pinv(slopes[:4])
         # What the first four moments cannot explain of the fifth.
         weights = np.append(-np.linalg.lstsq(noise[:4, :4], noise[:4, 4])[0], 1)
-        return Likeness(
+        return MatchedLeague(
             alpha,
             unknowns,
             covariance=inverse @ noise[:4, :4] @ inverse.T,
