@@ -10,11 +10,16 @@ from leaguesweep.engine.errors import InputError
 
 app = Typer()
 
-File = Annotated[str, Argument(help="A results file (CSV, xlsx or openfootball JSON), or its URL.")]
+File = Annotated[str, Argument(help="A results file (CSV, xlsx, JSON or Parquet), or its URL.")]
 Files = Annotated[list[str], Argument(help="Results files, or their URLs. Each may hold many seasons.")]
-Season = Annotated[str | None, Option(help="The season to take from a file of many, as in 2016/17.")]
+Season = Annotated[
+    str | None, Option(help="The season to take from a file of many, as in 2016/17, or a range: 2016-2019.")
+]
 Tier = Annotated[str | None, Option(help="The league to take from a file of many.")]
-DateOrder = Annotated[Literal["dmy", "mdy"] | None, Option(help="Day or month first, where the dates do not show it.")]
+DateOrder = Annotated[Literal["dmy", "mdy", "ymd"] | None, Option(help="Their order, where the dates do not show it.")]
+Tournament = Annotated[str | None, Option(help="1 or 2, or Apertura or Clausura, where a season has two.")]
+Columns = Annotated[str | None, Option(help="Which column holds what, as in home=Heim,away=Gast,score=Ergebnis.")]
+Encoding = Annotated[str | None, Option(help="A text file's encoding, such as cp1254. Default: detected.")]
 Lambda = Annotated[float | None, Option("--lambda", help="The penalty on the ratings. Default: tuned.")]
 Rho = Annotated[float | None, Option(help="The prior correlation of attack and defence. Default: 0.45.")]
 Paper = Annotated[bool, Option("--paper", help="Follow the paper's code: no free intercept, its rounds, its tuning.")]
@@ -30,7 +35,10 @@ def fit(
     paper: Paper = False,
     season: Season = None,
     tier: Tier = None,
+    tournament: Tournament = None,
+    columns: Columns = None,
     date_order: DateOrder = None,
+    encoding: Encoding = None,
     path: Annotated[str | None, Option("--out", help="Also write a clubs file, for `compare --clubs`.")] = None,
     force: Force = False,
     as_json: options.Json = False,
@@ -38,7 +46,7 @@ def fit(
     """Fit team ratings to one season."""
     from leaguesweep import study
 
-    selection = study.Selection(season, tier, date_order)
+    selection = study.Selection(season, tier, date_order, columns, encoding, tournament)
     ratings = study.fit(file, model=model, lambda_=lambda_, rho=rho, paper=paper, selection=selection)
     if path:
         ratings.save(path, force)
@@ -60,7 +68,10 @@ def backtest(
     paper: Paper = False,
     season: Season = None,
     tier: Tier = None,
+    tournament: Tournament = None,
+    columns: Columns = None,
     date_order: DateOrder = None,
+    encoding: Encoding = None,
     path: Annotated[str, Option("--out", help="Where the plots of many seasons go.")] = "results/backtest.html",
     force: Force = False,
     as_json: options.Json = False,
@@ -75,7 +86,7 @@ def backtest(
         raise InputError(f"{path}: the plots are a web page. Give --out a name that ends in .html")
     if len(files) > 1:  # else there may be no plots, and the work is short
         check_page_free(path, force)
-    selection = study.Selection(season, tier, date_order)
+    selection = study.Selection(season, tier, date_order, columns, encoding, tournament)
     with progress_bar("Fitting") as progress:
         tested = study.backtest(
             files,
@@ -121,7 +132,10 @@ def calibrate(
     seed: options.Seed = None,
     season: Season = None,
     tier: Tier = None,
+    tournament: Tournament = None,
+    columns: Columns = None,
     date_order: DateOrder = None,
+    encoding: Encoding = None,
     as_json: options.Json = False,
 ) -> None:
     """Estimate a league's parameters from its seasons, and write its own sweep."""
@@ -130,7 +144,7 @@ def calibrate(
     from leaguesweep.study.user_files import check_free
 
     check_free(path, force)
-    selection = study.Selection(season, tier, date_order)
+    selection = study.Selection(season, tier, date_order, columns, encoding, tournament)
     with progress_bar() as progress:
         league = study.calibrate(
             files,
@@ -168,7 +182,10 @@ def table(
     win_points: Annotated[float, Option(help="Points for a win.")] = 3,
     season: Season = None,
     tier: Tier = None,
+    tournament: Tournament = None,
+    columns: Columns = None,
     date_order: DateOrder = None,
+    encoding: Encoding = None,
     as_json: options.Json = False,
 ) -> None:
     """Give a real season's standings, and the rule that settled each tie."""
@@ -179,7 +196,7 @@ def table(
     }
     if "" in deductions or len(deductions) < len(deduct or []):
         raise InputError("deduct: write it as 'Team=4', once for each team")
-    selection = study.Selection(season, tier, date_order)
+    selection = study.Selection(season, tier, date_order, columns, encoding, tournament)
     rows = study.table(file, format, deduct=deductions, win_points=win_points, selection=selection).to_dicts()
     if as_json:
         print_json(rows)

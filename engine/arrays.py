@@ -51,3 +51,17 @@ def is_settled(level: Ints) -> bool:
     """Whether no two teams are level in any season: a tie lowers the sum of the levels."""
     teams, seasons = level.shape
     return bool(level.sum(dtype=np.int32) == seasons * teams * (teams - 1) // 2)
+
+
+def meetings_of(home: NDArray[np.integer], away: NDArray[np.integer], teams: int) -> Longs:
+    """[team, team], at either ground."""
+    hosted = np.bincount(home.astype(np.int64) * teams + away, minlength=teams**2).reshape(teams, teams)
+    return hosted + hosted.T
+
+
+def linked_groups(meet: NDArray[np.bool_]) -> Longs:
+    """For each team, the first of those that a chain of matches links it to."""
+    groups = np.arange(len(meet))
+    while ((lower := np.where(meet, groups, groups[:, None]).min(axis=1)) < groups).any():
+        groups = np.minimum(groups, lower)
+    return groups

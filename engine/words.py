@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+NAMED_MATCHES = 12  # in one note
+
 
 def counted(count: float, noun: str) -> str:
     plural = "" if count == 1 else "es" if noun.endswith("ch") else "s"

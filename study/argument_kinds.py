@@ -15,6 +15,7 @@ from typing import Any, Literal, ParamSpec, TypeVar, Union, get_args, get_origin
 
 import numpy as np
 
+from leaguesweep.analysis.matches.sources import Frame
 from leaguesweep.engine.errors import InputError
 from leaguesweep.study.arguments import StandsForClubs, StandsForFolder, StandsForFormat, StandsForSweep
 
@@ -27,6 +28,7 @@ WORDS = {
     str: "text",
     Literal: "text",
     Path: "a path",
+    Frame: "a table",
     Mapping: "a dict",
     Iterable: "a list of them",
     Callable: "a function",

@@ -46,7 +46,6 @@ Numbers = float | Iterable[float]
 Wholes = int | Iterable[int]
 Names = str | Iterable[str]
 Source = str | Path
-Sources = Source | Iterable[Source]
 FormatLike = str | Path | Keys | StandsForFormat
 ClubsLike = str | Path | Keys | StandsForClubs
 SweepLike = str | Path | Keys | StandsForSweep

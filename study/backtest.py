@@ -3,13 +3,12 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
-from pathlib import Path
+from functools import cache, partial
 
 import numpy as np
 import polars as pl
 
-from leaguesweep.analysis.matches.seasons import RealSeason
+from leaguesweep.analysis.matches.seasons import RealSeason, usable
 from leaguesweep.analysis.ratings.fitting import Method, fit_season, method_of
 from leaguesweep.analysis.ratings.forecasts import WalkForward, scores, tune
 from leaguesweep.analysis.ratings.likelihoods import LIKELIHOODS
@@ -19,9 +18,9 @@ from leaguesweep.analysis.report.page import render
 from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.words import listing
 from leaguesweep.study.argument_kinds import checks_arguments
-from leaguesweep.study.arguments import Source, Sources
+from leaguesweep.study.arguments import Source
 from leaguesweep.study.display import Charted, Displayed
-from leaguesweep.study.selection import Selection
+from leaguesweep.study.selection import ResultsSources, Selection, listed
 from leaguesweep.study.user_files import write_page
 from leaguesweep.sweeps.executors import Progress
 
@@ -106,6 +105,11 @@ def tuning_pairs(
     return [*chained, *((season, None) for season in seasons if season not in used and not paper)]
 
 
+def with_rounds_to_forecast(season: RealSeason, method: Method) -> RealSeason:
+    WalkForward.of(season, method)
+    return season
+
+
 def free_ratings(seasons: Sequence[RealSeason]) -> pl.DataFrame:
     frames = [pl.DataFrame()]
     for season in seasons:
@@ -122,9 +126,9 @@ def free_ratings(seasons: Sequence[RealSeason]) -> pl.DataFrame:
 
 @checks_arguments
 def backtest(
-    sources: Sources,
+    sources: ResultsSources,
     *,
-    tune_on: Sources | None = None,
+    tune_on: ResultsSources | None = None,
     tune_season: str | int | None = None,
     lambda_: float | None = None,
     rho: float | None = None,
@@ -138,7 +142,7 @@ def backtest(
     each round on the matches so far: never on the matches being scored.
 
     Args:
-        sources: Results files, or their URLs. Each may hold many seasons.
+        sources: Results files, their URLs, or polars, pandas or Arrow tables. Each may hold many seasons.
         tune_on: A file with the season to tune lambda on.
         tune_season: That season. By default the one before the tested one.
         lambda_: The penalty on the ratings.
@@ -154,11 +158,12 @@ def backtest(
         InputError: A file cannot be read, or has too few matches.
     """
     correlated = method_of("correlated-poisson", rho, paper, lambda_)
-    if lambda_ is not None and (tune_on or tune_season):
+    tuners = [] if tune_on is None else listed(tune_on)
+    if lambda_ is not None and (tuners or tune_season):
         raise InputError("give --lambda, or a season to tune it on, but not both")
-    files = [sources] if isinstance(sources, str | Path) else list(sources)
-    seasons = selection.read(files)
-    offered = replace(selection, season=tune_season).read(tune_on or files) if tune_on or tune_season else []
+    files = listed(sources)
+    seasons = usable(partial(with_rounds_to_forecast, season, correlated) for season in selection.read(files))
+    offered = replace(selection, season=tune_season).read(tuners or files) if tuners or tune_season else []
     pairs = tuning_pairs(seasons, offered, paper) if lambda_ is None else [(season, None) for season in seasons]
     methods = {name: correlated if name == correlated.model else Method(name, 0, paper) for name in LIKELIHOODS}
     rhos = sorted({*RHOS, correlated.rho}) if len(pairs) > 1 else [correlated.rho]

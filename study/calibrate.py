@@ -1,9 +1,9 @@
 """From a league's results to its own sweep."""
 
 import logging
-import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -11,18 +11,21 @@ import numpy as np
 import polars as pl
 import tomli_w
 
-from leaguesweep.analysis.matches.seasons import RealSeason, start_year
+from leaguesweep.analysis.matches.labels import Dated, picked
+from leaguesweep.analysis.matches.seasons import RealSeason, usable
+from leaguesweep.analysis.matches.sources import ResultsSource, shown_name
 from leaguesweep.analysis.matches.title_odds import read_title_odds
 from leaguesweep.analysis.ratings.calibration import Estimate, LeagueFit, estimate_league
+from leaguesweep.analysis.ratings.moments import Calendar
 from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.formats.format import MAX_TEAMS
 from leaguesweep.engine.kernels.cache import announce_compiling
 from leaguesweep.engine.kernels.stream import MAX_SEED
 from leaguesweep.engine.words import counted, listing
 from leaguesweep.study.argument_kinds import checks_arguments
-from leaguesweep.study.arguments import FormatLike, Source, Sources, StandsForSweep
+from leaguesweep.study.arguments import FormatLike, Source, StandsForSweep
 from leaguesweep.study.display import Displayed
-from leaguesweep.study.selection import Selection
+from leaguesweep.study.selection import ResultsSources, Selection
 from leaguesweep.study.table import ranked_season, team_number
 from leaguesweep.study.user_files import write_new
 from leaguesweep.sweeps.executors import Progress
@@ -124,19 +127,22 @@ def final_places(season: RealSeason, format: FormatLike | None) -> list[int]:
     return [int(place) for place in np.argsort(np.lexsort(keys)[::-1])]
 
 
-def title_odds_taus(source: Source, seasons: Sequence[RealSeason], format: FormatLike | None) -> pl.DataFrame:
+def large_enough(season: RealSeason) -> RealSeason:
+    Calendar.of(season)
+    return season
+
+
+def title_odds_taus(
+    source: ResultsSource, seasons: Sequence[RealSeason], format: FormatLike | None, encoding: str | None
+) -> pl.DataFrame:
     from scipy import stats
 
-    rows = []
-    for label, odds in read_title_odds(source).items():
-        same = [
-            s
-            for s in seasons
-            if not label or label == s.label or (start_year(label) or math.nan) == start_year(s.label)
-        ]
+    rows, dated = [], [Dated(season.label, season.days[0], season.days[-1]) for season in seasons]
+    for label, odds in read_title_odds(source, encoding).items():
+        same = [seasons[at] for at in picked(dated, label)] if label else seasons
         if len(same) != 1:
             mend = f"has odds for {label}, which is not one of the seasons" if label else "needs a season column"
-            raise InputError(f"{source}: {mend}")
+            raise InputError(f"{shown_name(source)}: {mend}")
         places = final_places(same[0], format)
         tau = stats.kendalltau([*odds.values()], [places[team_number(same[0], team)] for team in odds]).statistic
         rows.append({"season": same[0].label, "teams": len(odds), "kendall_tau": float(tau)})
@@ -145,10 +151,10 @@ def title_odds_taus(source: Source, seasons: Sequence[RealSeason], format: Forma
 
 @checks_arguments
 def calibrate(
-    sources: Sources,
+    sources: ResultsSources,
     *,
     pool: int | None = None,
-    title_odds: Source | None = None,
+    title_odds: ResultsSource | None = None,
     format: FormatLike | None = None,
     seed: int = 0,
     selection: Selection = Selection(),
@@ -157,7 +163,7 @@ def calibrate(
     """Estimate the correlated Poisson model's parameters from one league's seasons, by simulating them.
 
     Args:
-        sources: Results files, or their URLs. Each may hold many seasons.
+        sources: Results files, their URLs, or polars, pandas or Arrow tables. Each may hold many seasons.
         pool: Describe this many clubs, of which the league is the strongest, so that sizes can be compared.
         title_odds: A file of pre-season odds, in the columns team, odds and season.
         format: What orders the final tables that `title_odds` are set against. By default points and goals.
@@ -171,7 +177,8 @@ def calibrate(
     Raises:
         InputError: A file cannot be read, or no league of the model fits its scores.
     """
-    seasons, pool, seed = selection.read(sources), None if pool is None else int(pool), int(seed)
+    seasons = usable(partial(large_enough, season) for season in selection.read(sources))
+    pool, seed = None if pool is None else int(pool), int(seed)
     for one, other in pairwise(sorted(seasons, key=lambda season: season.days[0])):
         if not {*one.teams} & {*other.teams}:
             log.warning("%s and %s have no team in common, but are calibrated as one league.", one, other)
@@ -181,7 +188,9 @@ def calibrate(
         raise InputError(f"pool: {pool} cannot be used. It must be from the league's {largest} teams to {MAX_TEAMS}")
     if not 0 <= seed <= MAX_SEED:
         raise InputError(f"seed: {seed} cannot be used. It must be from 0 to {MAX_SEED}")
-    taus = title_odds_taus(title_odds, seasons, format) if title_odds else pl.DataFrame()
+    taus = (
+        title_odds_taus(title_odds, seasons, format, selection.encoding) if title_odds is not None else pl.DataFrame()
+    )
     announce_compiling()
     teams = len(max(seasons, key=lambda season: season.days[-1]).teams)
     has_draws = any((season.outcomes == 1).any() for season in seasons)

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 import tomli_w
 
+from leaguesweep.analysis.matches.sources import ResultsSource
 from leaguesweep.analysis.ratings.fitting import Fit, fit_season, method_of, poisson_dispersion
 from leaguesweep.analysis.ratings.forecasts import tune
 from leaguesweep.engine.models.match_models import MODELS
@@ -91,7 +92,7 @@ class Ratings(Displayed, StandsForClubs):
 
 @checks_arguments
 def fit(
-    source: Source,
+    source: ResultsSource,
     *,
     model: str = "correlated-poisson",
     lambda_: float | None = None,
@@ -102,7 +103,7 @@ def fit(
     """Fit team ratings to one real season, by penalised likelihood.
 
     Args:
-        source: A results file, or its URL.
+        source: A results file, its URL, or a polars, pandas or Arrow table.
         model: "correlated-poisson", "poisson" or "ordinal".
         lambda_: The penalty on the ratings. By default it is tuned on that season.
         rho: The prior correlation of attack and defence. By default 0.45.

@@ -1,41 +1,79 @@
 """Which matches of a results file to read."""
 
 import logging
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 
 from leaguesweep.analysis.matches.dates import DateOrder
-from leaguesweep.analysis.matches.seasons import RealSeason, read_seasons
+from leaguesweep.analysis.matches.seasons import RealSeason, season_readers, usable
+from leaguesweep.analysis.matches.sources import Frame, ResultsSource
+from leaguesweep.analysis.matches.tournaments import chosen_tournament
 from leaguesweep.engine.errors import InputError
-from leaguesweep.study.arguments import Sources
+from leaguesweep.engine.words import counted
+
+ResultsSources = ResultsSource | Iterable[ResultsSource]
+FEWEST_GAMES = 6
 
 log = logging.getLogger(__name__)
 
 
+def listed(sources: ResultsSources) -> list[ResultsSource]:
+    return [sources] if isinstance(sources, str | Path | Frame) else list(sources)
+
+
+def under_way(season: RealSeason, longest: int) -> RealSeason:
+    if season.games.min() < FEWEST_GAMES and 2 * len(season.home) < longest:
+        raise InputError(f"{season}: has barely begun, with {counted(len(season.home), 'match')}")
+    return season
+
+
 @dataclass(frozen=True)
 class Selection:
-    """Which matches of a results file to read.
+    """Which matches of a results file to read, and how.
 
     Attributes:
-        season: The one to take from a file of many, as in "2016/17".
+        season: The one to take from a file of many, as in "2016/17", or a range, as in "2016-2019".
         tier: The league to take from a file of many.
-        date_order: "dmy" or "mdy", where the dates do not show it.
+        date_order: "dmy", "mdy" or "ymd", where the dates do not show it.
+        columns: Which column holds what, as in {"home": "Heim", "score": "result.text"}, where the names do not say.
+        encoding: That of a text file, such as "cp1254". By default it is detected.
+        tournament: 1 or 2, or "Apertura" or "Clausura", where a season has two.
     """
 
     season: str | int | None = None
     tier: str | int | None = None
     date_order: DateOrder | None = None
+    columns: str | Mapping[str, str] | None = None
+    encoding: str | None = None
+    tournament: str | int | None = None
 
-    def read(self, sources: Sources, single: bool = False) -> list[RealSeason]:
-        """The seasons of some files or URLs. With `single`, a file of several needs `season`."""
-        wanted, tier = (None if value is None else str(value) for value in (self.season, self.tier))
-        seasons, known = [], dict[bytes, RealSeason]()
-        for source in [sources] if isinstance(sources, str | Path) else sources:
-            seasons += read_seasons(source, wanted, tier, self.date_order, single)
+    def __post_init__(self) -> None:
+        if self.date_order not in (None, *get_args(DateOrder)):
+            raise InputError(f"date_order: '{self.date_order}' cannot be used. Give dmy, mdy or ymd")
+        if not isinstance(self.columns, str | Mapping | None):
+            raise InputError("columns: needs a dict, such as {'home': 'Heim'}")
+
+    def read(self, sources: ResultsSources, single: bool = False) -> list[RealSeason]:
+        """The seasons of some files, URLs or tables. With `single`, one of several needs `season`.
+
+        Among several, one that cannot be read or has barely begun is left out, with a warning.
+        """
+        wanted, tier, encoding = (
+            None if value is None else str(value) for value in (self.season, self.tier, self.encoding)
+        )
+        options = wanted, tier, self.date_order, self.columns, encoding, single
+        seasons = usable([reader for source in listed(sources) for reader in season_readers(source, *options)])
         if not seasons:
             raise InputError("no results file was given")
+        if self.tournament is not None:
+            seasons = usable(partial(chosen_tournament, season, str(self.tournament)) for season in seasons)
+        longest = max(len(season.home) for season in seasons)
+        seasons, known = usable(partial(under_way, season, longest) for season in seasons), dict[bytes, RealSeason]()
         for season in seasons:
             first = known.setdefault(
                 np.sort(np.vstack([season.days, season.goals]), axis=1).tobytes() + str(season.teams).encode(),
@@ -44,5 +82,5 @@ class Selection:
             if first is not season and np.array_equal(first.goals, season.goals):
                 raise InputError(f"{season}: is the same season as {first}. Give it once")
             for note in season.notes:
-                log.info("%s: %s.", season, note)
+                log.warning("%s: %s.", season, note)
         return seasons

@@ -2,17 +2,21 @@
 
 import logging
 from collections.abc import Mapping
+from dataclasses import replace
 
 import polars as pl
 from pydantic import TypeAdapter, ValidationError
 
 from leaguesweep.analysis.matches.seasons import RealSeason
+from leaguesweep.analysis.matches.sources import ResultsSource
 from leaguesweep.analysis.matches.tables import standings
+from leaguesweep.analysis.matches.tournaments import chosen_tournament, tournaments
 from leaguesweep.engine.errors import InputError, suggestion
-from leaguesweep.engine.formats.format import Contest, sized
+from leaguesweep.engine.formats.format import Contest, Format, sized
 from leaguesweep.engine.formats.points import POINT, Points
+from leaguesweep.engine.words import counted
 from leaguesweep.study.argument_kinds import checks_arguments
-from leaguesweep.study.arguments import FormatLike, Source, one_format, plain
+from leaguesweep.study.arguments import FormatLike, one_format, plain
 from leaguesweep.study.selection import Selection
 from leaguesweep.sweeps.spec.schema import PointValue
 
@@ -35,10 +39,33 @@ def team_number(season: RealSeason, name: str) -> int:
     return folded.index(key)
 
 
+def tournament_under(rules: Format, season: RealSeason, wanted: str | int | None) -> RealSeason:
+    """The first, unless another is wanted. The format says how long one is, if it fits the season's teams."""
+    try:
+        fitted = sized(rules, len(season.teams))
+    except InputError:
+        fitted = None
+    if wanted is not None:
+        return chosen_tournament(season, str(wanted), fitted)
+    first, *others = tournaments(season, fitted)
+    if not others or (fitted and fitted.matches > len(first.home) + len(season.teams)):
+        return season
+    later = counted(len(others[0].home), "match")
+    log.warning(
+        "%s: holds two tournaments, and this is the first. For the other %s, give --tournament 2.", season, later
+    )
+    return first
+
+
 def ranked_season(
-    season: RealSeason, format: FormatLike, win_points: float = 3, deduct: Mapping[str, object] | None = None
+    season: RealSeason,
+    format: FormatLike,
+    win_points: float = 3,
+    deduct: Mapping[str, object] | None = None,
+    tournament: str | int | None = None,
 ) -> pl.DataFrame:
     rules, _ = one_format(format)
+    season = tournament_under(rules, season, tournament)
     deductions = {team_number(season, team): hundredths(points, "deduct") for team, points in (deduct or {}).items()}
     points = rules.points or Points(hundredths(win_points, "win_points"))
     try:
@@ -53,7 +80,7 @@ def ranked_season(
 
 @checks_arguments
 def table(
-    source: Source,
+    source: ResultsSource,
     format: FormatLike,
     *,
     deduct: Mapping[str, object] | None = None,
@@ -63,7 +90,7 @@ def table(
     """Rank a real season under a format, with the engine's own code.
 
     Args:
-        source: A results file, or its URL.
+        source: A results file, its URL, or a polars, pandas or Arrow table.
         format: In the notation, or a preset, a format file, a format table or an `Explanation`.
         deduct: Points taken off, by team. They come off before any halving.
         win_points: Points for a win, unless the format states its own.
@@ -75,4 +102,5 @@ def table(
     Raises:
         InputError: The file cannot be read, or its matches do not fit the format.
     """
-    return ranked_season(selection.read(source, single=True)[0], format, win_points, deduct)
+    (season,) = replace(selection, tournament=None).read(source, single=True)
+    return ranked_season(season, format, win_points, deduct, selection.tournament)

@@ -1,87 +1,142 @@
-"""Catch what would make a season silently wrong: a team under two names, two seasons or leagues as one."""
+"""Catch what would make a season silently wrong: a team under two names, outsiders, two seasons or leagues as one.
+
+Each check takes the played matches, in order of date.
+"""
 
 import difflib
-import statistics
-from collections import Counter, defaultdict
-from collections.abc import Iterable
-from itertools import combinations
+from dataclasses import replace
 
-from scipy.cluster.hierarchy import DisjointSet
+import numpy as np
 
-from leaguesweep.analysis.matches.reading import Fixture
+from leaguesweep.analysis.matches.calendars import BREAK_DAYS, LONGEST_SEASON_DAYS
+from leaguesweep.analysis.matches.rows import Flags, Rows
+from leaguesweep.engine.arrays import Longs, linked_groups
 from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.formats.format import MAX_TEAMS
 from leaguesweep.engine.words import counted, listing
 
 MAX_MATCHES = 20_000  # in a season
-BREAK_DAYS = 28
-LONGEST_SEASON_DAYS = 400  # 2019/20 ran into a second August
 FEW_MATCHES = 4
+ODD_SCORE = 30
 
 
-def teams_of(fixtures: Iterable[Fixture]) -> Counter[str]:
-    return Counter(team for fixture in fixtures for team in (fixture.home, fixture.away))
+def times_of(played: Rows) -> Longs:
+    """Days or, without dates, the rows' order."""
+    return played.day if played.is_dated else np.arange(len(played))
 
 
-def matches_by_team(played: list[Fixture]) -> dict[str, list[int]]:
-    matches = defaultdict(list)
-    for number, fixture in enumerate(played):
-        matches[fixture.home].append(number)
-        matches[fixture.away].append(number)
-    return matches
+def first_and_last(played: Rows) -> tuple[Longs, Longs]:
+    """Each team's first and last row."""
+    first, last, rows = (
+        np.full(len(played.teams), len(played)),
+        np.zeros(len(played.teams), np.int64),
+        np.arange(len(played)),
+    )
+    for side in played.sides:
+        np.minimum.at(first, side, rows)
+        np.maximum.at(last, side, rows)
+    return first, last
 
 
-def check_size(played: list[Fixture]) -> None:
-    if (teams := len(teams_of(played))) > MAX_TEAMS or len(played) > MAX_MATCHES:
+def after_the_season(played: Rows, share: float = 0.5) -> Flags:
+    """The matches that come when over that share of the regular teams has finished."""
+    times, (_, last) = times_of(played), first_and_last(played)
+    ends = np.sort(times[last[2 * played.games > played.usual_games]])
+    late: Flags = times > ends[int(share * len(ends))]
+    return late
+
+
+def outsiders(played: Rows) -> Flags:
+    """The teams with only a few matches, as a play-off or a cup brings them."""
+    return (played.games <= FEW_MATCHES) & (4 * played.games <= played.usual_games)
+
+
+def check_size(played: Rows) -> None:
+    if len(played.teams) > MAX_TEAMS or len(played) > MAX_MATCHES:
         limit = f"{MAX_TEAMS} teams and {MAX_MATCHES:,} matches"
-        raise InputError(f"has {teams:,} teams and {len(played):,} matches in one season. The limit is {limit}")
-    if (played[-1].date - played[0].date).days > LONGEST_SEASON_DAYS + BREAK_DAYS:
-        raise InputError(f"runs from {played[0].date} to {played[-1].date}: too long for a season. Add a season column")
+        raise InputError(
+            f"has {len(played.teams):,} teams and {len(played):,} matches in one season. The limit is {limit}"
+        )
+    if played.day[-1] - played.day[0] > LONGEST_SEASON_DAYS + BREAK_DAYS:
+        raise InputError(
+            f"runs from {played.date(0)} ({played.place(0)}) to {played.date(-1)} ({played.place(-1)}): too long for a "
+            "season. Mend the date, or add a season column"
+        )
 
 
-def check_names(played: list[Fixture]) -> None:
-    """Two names that never meet, never play on one day, and together have one team's matches are one team."""
-    matches, games = matches_by_team(played), teams_of(played)
-    usual = statistics.median_high(games.values())
-    by_games = sorted(games, key=games.__getitem__)
-    for rare, other in combinations(by_games if usual > FEW_MATCHES else [], 2):
-        if games[rare] >= usual:
-            break
-        alike = difflib.SequenceMatcher(None, rare.casefold(), other.casefold()).ratio() > 0.8
-        own, theirs = ([played[number] for number in matches[team]] for team in (rare, other))
-        days = ({fixture.date if fixture.written_date else fixture.place for fixture in some} for some in (own, theirs))
-        # The opponent of a true outsider has played more than the rest.
-        extra = len(own) <= FEW_MATCHES and any(games[team] > usual for team in teams_of(own) if team != rare)
-        slip = alike and len(own) == 1
-        if slip or (abs(len(own) + len(theirs) - usual) <= alike and not extra and set.isdisjoint(*days)):
-            or_else = "" if alike else " If not, the file may hold two seasons: add a season column"
-            raise InputError(f"{own[0].place}: {rare} plays only {counted(len(own), 'match')}. Is it {other}?{or_else}")
+def is_alike(name: str, other: str) -> bool:
+    return difflib.SequenceMatcher(None, name.casefold(), other.casefold()).ratio() > 0.8
 
 
-def rare_teams(played: list[Fixture]) -> tuple[list[str], list[str]]:
-    """Those with only a few matches: the outsiders, who turn up at the very end, and any others."""
-    games, regular = teams_of(played), teams_of(played[: len(played) * 9 // 10])
-    usual = statistics.median(games.values())
-    rare = [team for team, count in games.items() if count <= FEW_MATCHES and 4 * count <= usual]
-    return [team for team in rare if team not in regular], [team for team in rare if team in regular]
+def other_name_of(played: Rows, rare: int) -> int | None:
+    """A team that this one never meets, never shares a day with, and whose missing matches it would fill."""
+    games, meetings, few, times = played.games, played.meetings, outsiders(played), times_of(played)
+    own, rivals, surplus = (
+        (played.sides == rare).any(axis=0),
+        meetings[rare] > 0,
+        games[rare] + games - played.usual_games,
+    )
+    fits = ((meetings + meetings[rare])[:, rivals] <= meetings[rivals].max(axis=1)).all(axis=1)
+    for other in np.flatnonzero(fits & ~rivals & ~few & (games >= games[rare]) & (few[rare] | (abs(surplus) <= 1))):
+        if other == rare or np.isin(times[own], times[(played.sides == other).any(axis=0)]).any():
+            continue
+        visits = games[rare] <= FEW_MATCHES and (after_the_season(played)[own].all() or few[rivals].any())
+        if is_alike(played.teams[rare], played.teams[other]):
+            if not visits or surplus[other] <= 0:
+                return int(other)
+        elif not visits and surplus[other] == 0:
+            return int(other)
+    return None
 
 
-def check_one_league(played: list[Fixture]) -> None:
-    matches, seen = matches_by_team(played), dict[object, str]()
-    met = DisjointSet(matches)
-    for fixture in played:
-        met.merge(fixture.home, fixture.away)
-        first = seen.setdefault((fixture.date, fixture.home, fixture.away), fixture.place)
-        if first != fixture.place and fixture.written_date:
-            raise InputError(f"{fixture.place}: repeats the match of {first}. Remove one")
-    leagues = [min(teams) for teams in met.subsets() if min(len(matches[team]) for team in teams) >= FEW_MATCHES]
+def check_names(played: Rows) -> None:
+    games, usual = played.games, played.usual_games
+    for rare in np.argsort(games, kind="stable")[: (games < usual).sum()] if usual > FEW_MATCHES else ():
+        if (other := other_name_of(played, int(rare))) is not None:
+            names = played.teams[rare], played.teams[other]
+            or_else = "" if is_alike(*names) else " If not, the file may hold two seasons: add a season column"
+            raise InputError(
+                f"{played.place(np.argmax((played.sides == rare).any(axis=0)))}: {names[0]} plays only "
+                f"{counted(games[rare], 'match')}. Is it {names[1]}?{or_else}"
+            )
+
+
+def check_one_league(played: Rows) -> None:
+    teams, games = played.teams, played.games
+    keys = (played.day * len(teams) + played.sides[0]) * len(teams) + played.sides[1]
+    order = np.argsort(keys, kind="stable")
+    if played.is_dated and (repeats := np.flatnonzero(np.diff(keys[order]) == 0)).size:
+        first, again = order[repeats[0] : repeats[0] + 2]
+        raise InputError(f"{played.place(again)}: repeats the match of {played.place(first)}. Remove one")
+    groups = linked_groups(played.meetings > 0)
+    leagues = [teams[group] for group in np.unique(groups) if games[groups == group].min() >= FEW_MATCHES]
     if len(leagues) > 1:
         raise InputError(f"mixes leagues that never meet, those of {listing(leagues)}. Add a tier column")
-    regulars = [team for team in matches if len(matches[team]) >= FEW_MATCHES - 1]
-    leaver = min(regulars, key=lambda team: matches[team][-1], default=None)
-    newcomer = max(regulars, key=lambda team: matches[team][0], default=None)
-    if leaver and newcomer and len(met.subsets()) == 1 and matches[leaver][-1] < matches[newcomer][0]:
-        raise InputError(
-            f"{played[matches[newcomer][0]].place}: {newcomer} starts only after {leaver} has stopped. "
-            "If these are two seasons, add a season column; if one team, give it one name"
-        )
+    regulars, (firsts, lasts) = np.flatnonzero(games >= FEW_MATCHES - 1), first_and_last(played)
+    if regulars.size and not groups.any():
+        leaver, newcomer = regulars[lasts[regulars].argmin()], regulars[firsts[regulars].argmax()]
+        if lasts[leaver] < firsts[newcomer]:
+            raise InputError(
+                f"{played.place(firsts[newcomer])}: {teams[newcomer]} starts only after {teams[leaver]} has stopped. "
+                "If these are two seasons, add a season column; if one team, give it one name"
+            )
+
+
+def met_too_often(played: Rows) -> Flags:
+    """In finished round robins, the matches of the few pairs that meet again, unless in a play-off afterwards."""
+    meetings, rivals = played.meetings[*played.sides], len(played.teams) - 1
+    legs = np.sort(meetings)[len(played) // 2]
+    often: Flags = meetings > legs
+    if not 0 < (played.meetings > legs).sum() // 2 <= 2 or rivals < 4 or played.games.min() < legs * rivals - 1:
+        return np.zeros_like(often)
+    pairs = np.sort(played.sides, axis=0).T @ [len(played.teams), 1]
+    return often & ~np.isin(pairs, pairs[after_the_season(played, 0)])
+
+
+def doubts(played: Rows) -> list[str]:
+    """Notes on matches that count, but that the user should look at."""
+    remark = played.remark.copy()
+    most = max(ODD_SCORE, 5 * int(np.sort(played.goals.ravel())[len(played)]))
+    remark[played.goals.max(axis=1) > most] = f"one side has over {most} goals. Check that it is no slip"
+    remark[met_too_often(played)] = "one pair meets more often than the rest. Remove any replayed or cup match"
+    return replace(played, remark=remark).remarks

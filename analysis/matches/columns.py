@@ -1,108 +1,138 @@
-"""Find the columns of a results table by their names, and read one row's score and odds."""
+"""Find the columns of a results table: as the user says, by their names, and by what they hold."""
 
 import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from leaguesweep.engine.errors import InputError
+from leaguesweep.analysis.matches.dates import looks_like_date
+from leaguesweep.analysis.matches.names import ROLES, candidates, key_of
+from leaguesweep.analysis.matches.scores import read_score
+from leaguesweep.engine.errors import InputError, suggestion
+from leaguesweep.engine.words import listing
 
-# In order of preference, without case, spaces or punctuation.
-NAMES = {
-    "home": "hometeam home team1 homeclub homeside homename host",
-    "away": "awayteam away team2 visitor awayclub awayside awayname guest visitors visitingteam",
-    "home_goals": "fthg hg hgoal homegoals homescore homegoal goalshome scorehome hometeamgoals hometeamscore "
-    "goals1 score1",
-    "away_goals": "ftag ag vgoal awaygoals awayscore awaygoal goalsaway scoreaway awayteamgoals awayteamscore "
-    "goals2 score2 visitorgoals visitorscore",
-    "score": "ft score result fulltime finalscore ftscore fulltimescore",
-    "date": "date matchdate datetime gamedate dateutc",
-    "season": "season",
-    "year": "year",
-    "country": "country",
-    "tier": "tier div division league competition",
-}
 BOOKMAKERS = ("b365", "bw", "iw", "lb", "ps", "wh", "vc")
-ODDS = (
-    [[f"{name}{side}" for side in "hda"] for name in BOOKMAKERS],
-    *([[f"{name}{side}" for side in "hda"]] for name in ("avg", "bbav", "avgc", "psc", "p", "odds")),
-    [["homeodds", "drawodds", "awayodds"], ["oddshome", "oddsdraw", "oddsaway"]],
-)
-UNPLAYED = {
-    "", "-", "?", "?-?", "-:-", "v", "vs", "vs.", "p", "pp", "p-p", "na", "n/a", "#n/a", "nan", "null", "none", "tbd",
-    "postponed", "cancelled", "canceled", "abandoned",
-}  # fmt: skip
-LEAST_BOOK = 0.8  # inverse odds add up to about one, or they are not odds
-DASHES = str.maketrans(dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-"))
-GOALS = re.compile(r"(\d{1,9})(?:[.,]0+)?")
-SCORE = re.compile(r"(\d{1,9}) ?[-:] ?(\d{1,9})(?: ?\(\d+ ?[-:] ?\d+\))?")
+# Sets of bookmakers, of which the first with a price is used.
+BOOKS = (BOOKMAKERS, *((name,) for name in ("avg", "bbav", "avgc", "psc", "p")))
+ODDS = ("home_odds", "draw_odds", "away_odds")
+DECIMAL = re.compile(r"\d+[.,]\d*[1-9]\d*|\d+/\d+|[+-]\d{3,}")
+NUMBER = re.compile(r"[-+\d.,:/ ]+")
+EXAMPLE = "--columns home=Heim,away=Gast,score=Ergebnis"
+
+Given = Mapping[str, str]
 
 
-def key_of(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())
+def given_columns(written: str | Given | None) -> dict[str, str]:
+    """From a mapping, or from text such as home=Heim,away=Gast. An empty name switches a role off."""
+    if isinstance(written, str):
+        entries = [entry.partition("=") for entry in re.split(r"[,;](?=[\w\s-]+=)", written)]
+        if not all(equals for _, equals, _ in entries):
+            raise InputError(f"columns: cannot read '{written}'. Write it like {EXAMPLE}")
+        written = {role: name for role, _, name in entries}
+    given = {re.sub(r"[ -]", "_", str(role).strip().lower()): str(name or "") for role, name in (written or {}).items()}
+    if unknown := next((role for role in given if role not in ROLES), None):
+        raise InputError(f"columns: '{unknown}' is nothing that a column holds. {suggestion(unknown, ROLES)}")
+    return {role: name.strip() for role, name in given.items()}
 
 
-def price(text: str) -> float | None:
-    """Decimal odds, from 2.5, 2,5, 3/2, or the American +150 or -200."""
-    if re.fullmatch(r"[+-][1-9]\d{2,6}", text):
-        return 1 + (int(text) / 100 if text[0] == "+" else -100 / int(text))
-    numerator, slash, denominator = text.replace(",", ".").partition("/")
-    try:
-        odds = 1 + float(numerator) / float(denominator) if slash else float(numerator)
-    except (ValueError, ZeroDivisionError):
-        return None
-    return odds if 1 < odds < 1e9 else None
+def named(header: list[str], name: str) -> list[int]:
+    """The columns of that name, or else the column of that number."""
+    for fold in str, key_of:
+        if found := [index for index, own in enumerate(header) if fold(own) == fold(name) != ""]:
+            return found
+    return [int(name) - 1] if re.fullmatch(r"[1-9]\d{0,2}", name) and int(name) <= len(header) else []
+
+
+def options_in(header: list[str], given: Given) -> dict[str, list[int]]:
+    chosen = {role: named(header, name) for role, name in given.items()}
+    taken = {index for indexes in chosen.values() for index in indexes}
+    found = {role: [index for index in indexes if index not in taken] for role, indexes in candidates(header).items()}
+    if given.get("score"):
+        found["home_goals"] = found["away_goals"] = []
+    return {role: indexes for role, indexes in (found | chosen).items() if indexes}
+
+
+def lacking(roles: Mapping[str, object], given: Given) -> list[str]:
+    """What a header must have and does not."""
+    score = [] if "score" in roles or {"home_goals", "away_goals"} <= roles.keys() else ["score"]
+    wanted = ["home", "away", *score, *(role for role, name in given.items() if name)]
+    return [role for role in dict.fromkeys(wanted) if role not in roles]
+
+
+def mostly(values: list[str], test: Callable[[str], object]) -> bool:
+    return 2 * sum(bool(test(value)) for value in values) > len(values)
+
+
+def date_column(header: list[str], values: Mapping[int, list[str]]) -> dict[str, int]:
+    """One that holds dates under a name that we do not know. A single date is when the file was made."""
+    dated = [
+        index
+        for index, own in values.items()
+        if mostly(own, lambda text, index=index: looks_like_date(text, header[index]))  # type: ignore[misc]
+        and len({re.split(r"[T ]\d\d?:", text)[0] for text in own}) > 1
+    ]
+    if len(dated) > 1:
+        names = listing(header[index] for index in dated)
+        raise InputError(f"{names} all hold dates. Say which is the match's: --columns date={header[dated[0]]}")
+    return {"date": dated[0]} if dated else {}
 
 
 @dataclass(frozen=True)
 class Columns:
-    """`odds` lists sets of bookmakers, of which the first with a price is used."""
+    """`at` gives each role's column. `odds` lists sets of bookmakers, each with its three columns."""
 
     at: dict[str, int]
     odds: list[list[list[int]]]
 
     @classmethod
-    def of(cls, header: list[str]) -> "Columns | None":
-        keys = [key_of(name) for name in header]
-        at = {}
-        for column, names in NAMES.items():
-            if name := next((name for name in names.split() if name in keys), None):
-                at[column] = keys.index(name)
-        if not {"home", "away"} <= at.keys() or not ("score" in at or {"home_goals", "away_goals"} <= at.keys()):
-            return None
-        for index in at.values():
-            if keys.count(keys[index]) > 1:
+    def of(cls, header: list[str], sample: list[list[str]], given: Given) -> "Columns":
+        """`sample` has some of the rows below the header."""
+        options, keys = options_in(header, given), [key_of(name) for name in header]
+        values = {k: [cells[k] for cells in sample if k < len(cells) and cells[k]] for k in range(len(header))}
+        for side in (side for side in ("home", "away") if side not in given):
+            priced = [index for index in options[side] if mostly(values[index], DECIMAL.fullmatch)]
+            if priced == options[side]:
+                raise InputError(f"the column {header[priced[0]]} holds odds, not teams. Name the teams': {EXAMPLE}")
+            options[f"{side}_odds"] = options.get(f"{side}_odds", []) + priced
+            teams = [index for index in options[side] if index not in priced]
+            options[side] = sorted(teams, key=lambda index: mostly(values[index], NUMBER.fullmatch))
+        options.get("score", []).sort(key=lambda index: not any(map(read_score, values[index])))
+        at = {role: indexes[0] for role, indexes in options.items() if indexes}
+        for role in at.keys() & {"home", "away", "home_goals", "away_goals", "score", "date", "season", "tier"}:
+            if any(header[index].casefold() == header[at[role]].casefold() for index in options[role][1:]):
                 raise InputError(
-                    f"two columns are named {header[index]}. Tell them apart, as in home_goals, away_goals"
+                    f"two columns are named {header[at[role]]}. Give one by its number, as in "
+                    f"--columns {role}={at[role] + 1}"
                 )
-        odds = [[[keys.index(name) for name in trio] for trio in trios if {*trio} <= {*keys}] for trios in ODDS]
+        split_date = all(role in at and mostly(values[at[role]], str.isdigit) for role in ("year", "month", "day"))
+        if not split_date:
+            at = {role: index for role, index in at.items() if role not in ("month", "day")}
+            if "date" not in at and "date" not in given:
+                used = {*at.values()}
+                at |= date_column(header, {index: own for index, own in values.items() if index not in used})
+        books = [[[name + side for side in "hda"] for name in names] for names in BOOKS]
+        odds = [[[*map(keys.index, trio)] for trio in trios if {*trio} <= {*keys}] for trios in books]
+        if {*ODDS} <= at.keys():
+            odds.insert(0 if "home_odds" in given else len(odds), [[at[role] for role in ODDS]])
         return cls(at, [trios for trios in odds if trios])
 
-    def get(self, cells: list[str], column: str) -> str:
-        index = self.at.get(column, len(cells))
-        return cells[index] if index < len(cells) else ""
 
-    def score(self, cells: list[str]) -> tuple[int, int] | None:
-        """None for a fixture that has not been played."""
-        apart = "home_goals" in self.at and "away_goals" in self.at
-        given = [self.get(cells, name) for name in (["home_goals", "away_goals"] if apart else ["score"])]
-        texts = [text.translate(DASHES).lstrip("'") for text in given]
-        if all(text.lower() in UNPLAYED for text in texts):
-            return None
-        found = [(GOALS if apart else SCORE).fullmatch(text) for text in texts]
-        goals = [int(number) for match in found if match for number in match.groups()]
-        if len(goals) != 2:
-            mend = "Goals are whole numbers" if apart else "Write it like 2-1, as text and not as a date"
-            raise InputError(f"cannot read the score {' and '.join(map(repr, given))}. {mend}, or leave it empty")
-        return goals[0], goals[1]
-
-    def chances(self, cells: list[str]) -> list[float] | None:
-        """Of a home win, a draw and an away win: inverse odds, scaled to one, averaged over the bookmakers."""
-        for trios in self.odds:
-            prices = ([price(cells[index]) for index in trio if index < len(cells)] for trio in trios)
-            inverses = [[1 / odds for odds in trio if odds] for trio in prices]
-            if books := [
-                [chance / sum(book) for chance in book]
-                for book in inverses
-                if len(book) == 3 and sum(book) > LEAST_BOOK
-            ]:
-                return [sum(side) / len(books) for side in zip(*books, strict=True)]
-        return None
+def no_header(top: list[list[str]], given: Given) -> InputError:
+    """Say why a sheet's first rows hold no header."""
+    filled = [cells for row in top if (cells := [cell for cell in row if cell])]
+    if not filled:
+        return InputError("is empty")
+    if filled[0][0].startswith("= "):
+        return InputError("is in openfootball's Football.TXT layout. Use that project's JSON, or CSV")
+    if filled[0][0].startswith("<"):
+        return InputError("is a web page, not a results file. Save its table as CSV or xlsx")
+    # A title has few cells, and a row of results may chance to have one that reads as a name.
+    width = sorted(map(len, filled))[len(filled) // 2]
+    header = max(top, key=lambda row: (len(options_in(row, given)) > 1, 2 * sum(map(bool, row)) > width))
+    if len({*header[1:]} & {cells[0] for cells in filled}) > 2:
+        return InputError("is a cross table, with the teams along both edges. Give it a row for each match")
+    missing = lacking(options_in(header, given), given)
+    wanted = listing(f"'{given[role]}'" if given.get(role) else role for role in missing)
+    return InputError(
+        f"has no column for {wanted}. Its columns are {listing(filter(None, header), 60)}. "
+        f"Say which is which, by name or number, as in {EXAMPLE}"
+    )

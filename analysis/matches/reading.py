@@ -1,101 +1,93 @@
 """Read the fixtures in a results file."""
 
-import datetime
-from collections.abc import Iterator
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import replace
 
-from leaguesweep.analysis.matches.columns import NAMES, Columns, key_of
-from leaguesweep.analysis.matches.dates import DateOrder, read_dates
-from leaguesweep.analysis.matches.sources import HEADER_WITHIN, MAX_ROWS, Sheet, sheets_of
+import numpy as np
+import polars as pl
+
+from leaguesweep.analysis.matches.cells import Block
+from leaguesweep.analysis.matches.columns import Columns, Given, lacking, no_header, options_in
+from leaguesweep.analysis.matches.dates import DateOrder
+from leaguesweep.analysis.matches.names import SIDES
+from leaguesweep.analysis.matches.rows import Rows
+from leaguesweep.analysis.matches.sheets import Sheet, cells_of, sheets_of
+from leaguesweep.analysis.matches.sources import ResultsSource
 from leaguesweep.engine.errors import InputError
+from leaguesweep.engine.words import listing
 
-HEADER_WORDS = frozenset(NAMES["home"].split() + NAMES["away"].split())
-
-
-@dataclass(slots=True)
-class Fixture:
-    """`goals` is None where it has not been played. `tier` has the country and the division, where given."""
-
-    place: str
-    home: str
-    away: str
-    goals: tuple[int, int] | None
-    chances: list[float] | None
-    season: str
-    tier: tuple[str, str]
-    written_date: str
-    date: datetime.date = datetime.date.min
+SAMPLE = 60
+HOME_WORDS = "(?i)team.?1|" + "|".join(word for word in SIDES["home"].split() if len(word) > 3)
 
 
-def fixture_in(place: str, cells: list[str], columns: Columns) -> Fixture | None:
-    """None for a row that is not a fixture: an empty one, a heading, a note or a total."""
-    home, away, date = (columns.get(cells, column) for column in ("home", "away", "date"))
-    filled = [cell for cell in cells if cell]
-    if not (home and away) and (len(filled) <= 1 or filled[0].lower().startswith(("total", "sum", "#"))):
-        return None
-    goals = columns.score(cells)
-    if not (home and away):
-        if goals is None:
-            return None
-        raise InputError("has a score, but not both teams")
-    if home.casefold() == away.casefold() and goals:
-        raise InputError(f"{home} plays itself")
-    if goals and "date" in columns.at and not date:
-        raise InputError("has a score, but no date")
-    tier = columns.get(cells, "country"), columns.get(cells, "tier")
-    season = columns.get(cells, "season") or columns.get(cells, "year") * ("date" not in columns.at)
-    return Fixture(place, home, away, goals, columns.chances(cells), season, tier, date.lstrip("'"))
+def is_header(cells: list[str], given: Given) -> bool:
+    return not lacking(options_in(cells, given), given)
 
 
-def fixtures_in(sheet: Sheet) -> Iterator[Fixture]:
-    columns = None
-    for number, (place, cells) in enumerate(sheet.rows):
-        if number > MAX_ROWS:
-            raise InputError(f"has over {MAX_ROWS:,} rows. Split it by league or by season")
+def blocks_of(sheet: Sheet, given: Given) -> list[Block]:
+    """Files that were pasted together repeat their header, perhaps with other columns."""
+    first = next((row for row, cells in enumerate(sheet.top) if is_header(cells, given)), None)
+    if first is None:
+        return []
+    rows, cells = sheet.rows[first:], pl.col("cells")
+    if any(name.isdigit() for name in given.values()) and not options_in(cells_of(rows["cells"][0]), {}):
+        return [Block.of(sheet.unit, rows, columns_of([""] * len(sheet.top[first]), rows, given))]  # there is no header
+    wordy = rows.filter(cells.str.contains(HOME_WORDS) & ~cells.str.contains(r"\d[-/.:]\d"))["cells"].unique()
+    headers = [
+        rows["cells"][0],
+        *(row for row in wordy if is_header(cells_of(row), {} if "".join(given.values()).isdigit() else given)),
+    ]
+    under = rows.with_columns(header=pl.when(cells.is_in(headers)).then(cells).forward_fill())
+    blocks = []
+    for (header,), some in under.group_by("header", maintain_order=True):
+        below = some.filter(cells != header).drop("header")
         try:
-            # Files that were pasted together repeat their header, perhaps with other columns.
-            if columns is None or not HEADER_WORDS.isdisjoint(map(key_of, cells[: max(columns.at["home"], 8) + 2])):
-                if header := Columns.of(cells):
-                    columns = header
-                    continue
-                if columns is None and number > HEADER_WITHIN:
-                    return
-            if columns and (fixture := fixture_in(place, cells, columns)):
-                yield fixture
+            blocks += [Block.of(sheet.unit, below, columns_of(cells_of(header), below, given))] if len(below) else []
         except InputError as error:
-            raise InputError(f"{place}: {error}") from None
+            raise InputError(
+                f"{sheet.unit} {some['number'][0]}: {error}" if some["number"][0] else str(error)
+            ) from None
+    return blocks
 
 
-def label_sheets(found: dict[str, list[Fixture]]) -> None:
+def columns_of(header: list[str], rows: pl.DataFrame, given: Given) -> Columns:
+    filled = rows["cells"].filter(rows["cells"].str.contains(r"\w"))
+    return Columns.of(header, [*map(cells_of, filled.gather_every(len(filled) // SAMPLE + 1))], given)
+
+
+def labelled_by_sheet(found: dict[str, Rows]) -> list[Rows]:
     """Sheets without a team in common are leagues. Others are seasons, unless there are dates to go by."""
-    teams = [{fixture.home for fixture in fixtures} for fixtures in found.values()]
-    apart = sum(map(len, teams)) == len(set[str]().union(*teams))
-    for name, fixtures in found.items():
-        for fixture in fixtures:
-            if apart:
-                fixture.tier = fixture.tier if any(fixture.tier) else ("", name)
-            elif not fixture.written_date:
-                fixture.season = fixture.season or name
+    teams = [{*rows.home} for rows in found.values()]
+    if sum(map(len, teams)) == len(set[str]().union(*teams)):
+        return [
+            replace(rows, tier=np.where(rows.tier + rows.country == "", name, rows.tier))
+            for name, rows in found.items()
+        ]
+    return [
+        rows if rows.is_dated else replace(rows, season=np.where(rows.season == "", name, rows.season))
+        for name, rows in found.items()
+    ]
 
 
-def read_fixtures(source: str | Path, date_order: DateOrder | None) -> list[Fixture]:
-    """In the file's order."""
-    sheets = sheets_of(source, lambda cells: Columns.of(cells) is not None)
-    found = {sheet.name: fixtures for sheet in sheets if (fixtures := list(fixtures_in(sheet)))}
+def read_fixtures(
+    source: ResultsSource, given: Given, date_order: DateOrder | None, encoding: str | None
+) -> tuple[Rows, list[str]]:
+    """In the file's order, with notes for the user."""
+    sheets = sheets_of(source, lambda cells: is_header(cells, given), encoding)
+    found, spellings, notes = dict[str, Rows](), dict[str, str](), []
+    for sheet in sheets:
+        if parts := [rows for block in blocks_of(sheet, given) if (rows := block.fixtures(spellings, date_order))]:
+            rows = Rows.joined(parts)
+            found[sheet.name] = rows[np.argsort(rows.number, kind="stable")] if len(parts) > 1 else rows
     if not found:
-        raise InputError(
-            "has no matches under a header that names the teams and the score. "
-            "Use the columns date, home, away, home_goals and away_goals (or score)"
+        top = max(sheets, key=lambda sheet: len(sheet.rows)).top if sheets else []
+        raise (
+            InputError("has no matches below its header")
+            if any(is_header(cells, given) for cells in top)
+            else no_header(top, given)
         )
-    if len(found) > 1:
-        label_sheets(found)
-    fixtures = [fixture for some in found.values() for fixture in some]
-    places: dict[str, str] = {}
-    for fixture in fixtures:
-        if fixture.written_date and (fixture.goals or fixture.written_date[-1].isdigit()):
-            places.setdefault(fixture.written_date, fixture.place)
-    dates = read_dates(places, date_order)
-    for fixture in fixtures:
-        fixture.date = dates.get(fixture.written_date, fixture.date)
-    return fixtures
+    accented = [name for name in spellings.values() if not name.isascii()]
+    if accented and sheets[0].code_page:
+        notes.append(
+            f"read as {sheets[0].code_page}, which gives {listing(accented)}. If that is wrong, give --encoding"
+        )
+    return Rows.joined(labelled_by_sheet(found)) if len(found) > 1 else found.popitem()[1], notes

@@ -1,193 +1,191 @@
-"""Sort a file's fixtures into seasons, never merging two seasons or two leagues."""
+"""Read a file's seasons, never merging two seasons or two leagues."""
 
 import datetime
-import re
-from bisect import bisect_right
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from itertools import pairwise
-from pathlib import Path
+import logging
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from leaguesweep.analysis.matches import checks
-from leaguesweep.analysis.matches.checks import BREAK_DAYS, LONGEST_SEASON_DAYS, teams_of
-from leaguesweep.analysis.matches.dates import DateOrder, full_year
-from leaguesweep.analysis.matches.reading import Fixture, read_fixtures
-from leaguesweep.analysis.matches.sources import shown_name
+from leaguesweep.analysis.matches.calendars import by_season
+from leaguesweep.analysis.matches.columns import given_columns
+from leaguesweep.analysis.matches.dates import DateOrder
+from leaguesweep.analysis.matches.labels import picked
+from leaguesweep.analysis.matches.leagues import league_fixtures
+from leaguesweep.analysis.matches.reading import read_fixtures
+from leaguesweep.analysis.matches.rows import NO_DAY, Rows, Texts
+from leaguesweep.analysis.matches.scores import Status
+from leaguesweep.analysis.matches.sources import ResultsSource, shown_name
+from leaguesweep.engine.arrays import Doubles, Longs
 from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.words import counted, listing
 
-LONGEST_BREAK_DAYS = 150
-ODD_SCORE = 30
+FIRST_ROUNDS = 3
 
-Integers = NDArray[np.int64]
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+
+class Fixture(NamedTuple):
+    """A match that is still to play."""
+
+    date: datetime.date | None
+    home: str
+    away: str
 
 
 @dataclass(frozen=True, eq=False)
 class RealSeason:
     """Played matches in order of date. `days` are ordinals, all alike where the file has no dates.
 
-    `chances` [match, outcome] are the bookmakers', and NaN where there are none.
+    `chances` [match, outcome] are the bookmakers', and NaN where there are none. `deciders` are 1 or -1 where the
+    home or the away side won after the goals shown. `rounds` are the file's names for them.
     """
 
     source: str
     label: str
     teams: tuple[str, ...]
-    days: Integers
-    home: Integers
-    away: Integers
-    goals: Integers  # [side, match]
-    chances: NDArray[np.float64]
+    days: Longs
+    home: Longs
+    away: Longs
+    goals: Longs  # [side, match]
+    chances: Doubles
+    deciders: Longs
+    rounds: Texts
+    unplayed: tuple[Fixture, ...] = ()
     notes: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         return ", ".join(filter(None, [self.source, self.label]))
 
     @property
-    def outcomes(self) -> Integers:
+    def outcomes(self) -> Longs:
         """0 for a home win, 1 for a draw, 2 for an away win."""
-        outcomes: Integers = 1 - np.sign(self.goals[0] - self.goals[1])
+        outcomes: Longs = 1 - np.sign(self.goals[0] - self.goals[1])
         return outcomes
 
+    @property
+    def games(self) -> Longs:
+        return np.bincount(np.concatenate([self.home, self.away]), minlength=len(self.teams))
 
-def grouped(
-    fixtures: Iterable[Fixture], key: Callable[[Fixture], str], fold: Callable[[str], str] = str.casefold
-) -> dict[str, list[Fixture]]:
-    """Labels that fold to the same are one, spelled as it first stands."""
-    groups, spellings = dict[str, list[Fixture]](), dict[str, str]()
-    for fixture in fixtures:
-        label = key(fixture)
-        groups.setdefault(spellings.setdefault(fold(label), label), []).append(fixture)
-    return groups
-
-
-def one_tier(fixtures: list[Fixture], wanted: str | None) -> list[Fixture]:
-    countries = len({fixture.tier[0].casefold() for fixture in fixtures}) > 1
-    tiers = grouped(fixtures, lambda fixture: " ".join(fixture.tier).strip() if countries else fixture.tier[1])
-    chosen = [label for label in tiers if wanted is None or label.casefold() == wanted.strip().casefold()]
-    if len(chosen) != 1:
-        problem = "holds several leagues" if chosen else f"has no league '{wanted}'"
-        raise InputError(f"{problem}. Give --tier one of: {listing((label or '(unnamed)' for label in tiers), 30)}")
-    return tiers[chosen[0]]
-
-
-def by_calendar(fixtures: list[Fixture]) -> list[list[Fixture]]:
-    """A break ends a season if other teams come back from it, or if going on would take over a year."""
-    played = sorted((fixture for fixture in fixtures if fixture.goals), key=lambda fixture: fixture.date)
-    breaks = [k for k in range(1, len(played)) if (played[k].date - played[k - 1].date).days >= BREAK_DAYS]
-    starts, first = [datetime.date.min], 0
-    for cut, stop in pairwise([*breaks, len(played)]):
-        before, after = teams_of(played[first:cut]).keys(), teams_of(played[cut:stop]).keys()
-        changed = cut - first >= 2 * len(before) and 2 * len(after) > len(before) and after - before and before - after
-        long_break = (played[cut].date - played[cut - 1].date).days > LONGEST_BREAK_DAYS
-        if changed or long_break or (played[stop - 1].date - played[first].date).days > LONGEST_SEASON_DAYS:
-            starts.append(played[cut].date)
-            first = cut
-    parts: list[list[Fixture]] = [[] for _ in starts]
-    for fixture in fixtures:
-        parts[bisect_right(starts, fixture.date) - 1].append(fixture)
-    for part in parts if len(parts) > 1 else ():
-        stray, *others = [fixture for fixture in part if fixture.goals]
-        if len(others) < 2 and len(played) > 20:
-            raise InputError(
-                f"{stray.place}: {stray.date} is far from the other dates. Mend it, or add a season column"
-            )
-    return parts
+    def part(self, label: str, matches: Longs, unplayed: tuple[Fixture, ...]) -> "RealSeason":
+        """Some of its matches, among the teams that play in them."""
+        teams, sides = np.unique([self.home[matches], self.away[matches]], return_inverse=True)
+        return replace(
+            self,
+            label=label,
+            teams=tuple(self.teams[team] for team in teams),
+            days=self.days[matches],
+            home=sides[0],
+            away=sides[1],
+            goals=self.goals[:, matches],
+            chances=self.chances[matches],
+            deciders=self.deciders[matches],
+            rounds=self.rounds[matches],
+            unplayed=unplayed,
+        )
 
 
-def calendar_label(fixtures: list[Fixture]) -> str:
-    dates = [fixture.date for fixture in fixtures if fixture.goals]
-    first, last = min(dates), max(dates)
-    if first == datetime.date.min:
-        return ""
-    return (
-        str(first.year) if first.year == last.year and first.month < 7 else f"{first.year}/{(first.year + 1) % 100:02}"
-    )
-
-
-def season_key(label: str) -> str:
-    """2016/17, 2016-2017 and 16/17 are one season."""
-    return f"{start_year(label)}/" if re.fullmatch(r"\d+\W+\d\d+", label) and start_year(label) else label.casefold()
-
-
-def by_season(fixtures: list[Fixture]) -> list[tuple[str, list[Fixture]]]:
-    labelled = grouped(fixtures, lambda fixture: fixture.season, season_key)
-    if "" in labelled and len(labelled) > 1 and (stray := next((f for f in labelled[""] if f.goals), None)):
-        raise InputError(f"{stray.place}: has no season, though other rows do")
-    seasons = []
-    for label, some in labelled.items():
-        if any(fixture.goals for fixture in some):
-            parts = [some] if label and len(labelled) > 1 else by_calendar(some)
-            seasons += [(label if label and len(parts) == 1 else calendar_label(part), part) for part in parts]
-    if not seasons:
+def league_matches(rows: Rows) -> tuple[Rows, list[str]]:
+    """A season's played matches in order of date, with notes on those that are left out or in doubt."""
+    if (faulty := np.flatnonzero(rows.fault != "")).size:
+        raise InputError(f"{rows.place(faulty[0])}: {rows.fault[faulty[0]]}")
+    if not (played := rows[rows.played].by_date):
         raise InputError("has fixtures, but no results yet")
-    return seasons
-
-
-def start_year(label: str) -> int | None:
-    if re.fullmatch(r"\d{4}", label) and (int(label[:2]) + 1) % 100 == int(label[2:]) and label not in ("1920", "2021"):
-        label = label[:2]  # football-data.co.uk's 1617
-    found = re.fullmatch(r"(\d{4}|\d\d)(?:\.0|\s*\W?\s*(?:\d\d|\d{4}))?", label.strip())
-    return full_year(int(found[1])) if found else None
-
-
-def picked(seasons: list[tuple[str, list[Fixture]]], wanted: str) -> list[tuple[str, list[Fixture]]]:
-    exact = [season for season in seasons if season[0].casefold() == wanted.strip().casefold()]
-    near = [season for season in seasons if start_year(wanted) and start_year(season[0]) == start_year(wanted)]
-    if not exact and not near:
-        raise InputError(f"has no season '{wanted}'. Choose from: {listing((label for label, _ in seasons), 200)}")
-    return exact or near
-
-
-def real_season(source: str, label: str, fixtures: list[Fixture]) -> RealSeason:
-    played = sorted((fixture for fixture in fixtures if fixture.goals), key=lambda fixture: fixture.date)
     notes = []
-    if len(played) < len(fixtures):
-        notes.append(f"left out {counted(len(fixtures) - len(played), 'unplayed fixture')}")
     checks.check_size(played)
     checks.check_names(played)
-    visitors, rare = checks.rare_teams(played)
-    if rare:
-        notes.append(f"{listing(rare)} played very few matches. Check the spelling")
-    if visitors:
-        kept = [fixture for fixture in played if fixture.home not in visitors and fixture.away not in visitors]
+    if (outside := checks.outsiders(played)[played.sides].any(axis=0)).any():
+        names = listing(np.array(played.teams)[checks.outsiders(played)])
         notes.append(
-            f"left out {counted(len(played) - len(kept), 'play-off match')} of outside teams: {listing(visitors)}"
+            f"left out {counted(int(outside.sum()), 'play-off or cup match')} of outside teams ({names}): "
+            f"{played[outside].titles}"
         )
-        played = kept
+        played = played[~outside]
     checks.check_one_league(played)
-    if odd := next((fixture for fixture in played if max(fixture.goals or [0]) > ODD_SCORE), None):
-        notes.append(f"{odd.place} has over {ODD_SCORE} goals for one side. Check that it is no slip")
-    number = {team: index for index, team in enumerate(sorted(teams_of(played), key=str.casefold))}
-    columns = np.array([(f.date.toordinal(), number[f.home], number[f.away], *(f.goals or ())) for f in played]).T
-    chances = np.array([fixture.chances or [np.nan] * 3 for fixture in played])
-    return RealSeason(
-        source, label, tuple(number), columns[0], columns[1], columns[2], columns[3:], chances, tuple(notes)
+    return played, notes + checks.doubts(played)
+
+
+def real_season(source: str, label: str, rows: Rows) -> RealSeason:
+    (played, notes), waiting = league_matches(rows), rows[~rows.played]
+    if waiting:
+        notes.insert(0, f"left out {counted(len(waiting), 'unplayed fixture')}: {waiting.titles}")
+        notes += waiting.remarks
+    if played.day[-1] > datetime.date.today().toordinal() + 1:
+        notes.append(f"{played.place(-1)} has a score, which counts, but is dated {played.date(-1)}")
+    teams, listed = played.teams, rows[rows.status != Status.CALLED_OFF] if waiting else rows
+    if waiting and played.usual_games <= FIRST_ROUNDS and listed.usual_games > checks.FEW_MATCHES:
+        teams = sorted(
+            {*teams, *np.array(listed.teams, object)[2 * listed.games > listed.usual_games]}, key=str.casefold
+        )
+    home, away = np.array([*map(teams.index, played.teams)])[played.sides]
+    unplayed = tuple(
+        Fixture(None if waiting.day[row] == NO_DAY else waiting.date(row), waiting.home[row], waiting.away[row])
+        for row in range(len(waiting))
     )
+    return RealSeason(
+        source, label, tuple(teams), played.day, home, away, played.goals.T.copy(), played.chances, played.decider,
+        played.round, unplayed, tuple(notes),
+    )  # fmt: skip
 
 
-def read_seasons(
-    source: str | Path,
+def usable(seasons: Iterable[Callable[[], T]]) -> list[T]:
+    """Those that give no error. The others are left out by name, unless that leaves none."""
+    found, errors = [], []
+    for season in seasons:
+        try:
+            found.append(season())
+        except InputError as error:
+            errors.append(error)
+    if errors and not found:
+        raise errors[0]
+    for reason in errors:
+        log.warning("Left out %s.", str(reason).rstrip("."))
+    return found
+
+
+def season_readers(
+    source: ResultsSource,
     season: str | None = None,
     tier: str | None = None,
     date_order: DateOrder | None = None,
+    columns: str | Mapping[str, str] | None = None,
+    encoding: str | None = None,
     single: bool = False,
-) -> list[RealSeason]:
-    """The file's seasons, oldest first. With `single`, a file of several needs `season`."""
-    name = shown_name(source)
+) -> list[Callable[[], RealSeason]]:
+    """One for each wanted season, oldest first, so that each can fail alone. With `single`, one must be wanted."""
+    name, given = shown_name(source), given_columns(columns)
     try:
-        fixtures, spellings = one_tier(read_fixtures(source, date_order), tier), dict[str, str]()
-        for fixture in fixtures:
-            fixture.home, fixture.away = (
-                spellings.setdefault(team.casefold(), team) for team in (fixture.home, fixture.away)
-            )
-        seasons = by_season(fixtures) if season is None else picked(by_season(fixtures), season)
-        if single and len(seasons) > 1:
+        rows, notes = read_fixtures(source, given, date_order, encoding)
+        rows, left_out = league_fixtures(rows, tier)
+        for note in notes + left_out:
+            log.warning("%s: %s.", name, note)
+        if not rows:
+            raise InputError("has only byes")
+        seasons = every = by_season(rows)
+        if season is not None:
+            seasons = [every[at] for at in picked([dated for dated, _ in every], season)]
+        elif single:  # next season's fixtures do not make a second season
+            seasons = [entry for entry in every if entry[1].played.any()] or every[:1]
+        choices = listing((dated.label for dated, _ in seasons or every), 200)
+        if not seasons:
             raise InputError(
-                f"holds several seasons. Give --season one of: {listing((label for label, _ in seasons), 200)}"
+                f"has no season '{season}'. " + (f"Choose from: {choices}" if choices else "It has no dates")
             )
-        return sorted((real_season(name, *entry) for entry in seasons), key=lambda entry: entry.days[0])
+        if single and len(seasons) > 1:
+            raise InputError(f"holds several seasons. Give --season one of: {choices}")
+        if season is not None and len(seasons) > 1:
+            log.info("%s: '%s' is the seasons %s.", name, season, choices)
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
+
+    def read(label: str, rows: Rows) -> RealSeason:
+        try:
+            return real_season(name, label, rows)
+        except InputError as error:
+            raise InputError(f"{name}, {label}: {error}" if len(every) > 1 else f"{name}: {error}") from None
+
+    return [partial(read, dated.label, rows) for dated, rows in seasons]

@@ -1,10 +1,12 @@
 """The standings of a real season, from the engine's own ranking code."""
 
+import re
 from collections.abc import Mapping
 
 import numpy as np
 import polars as pl
 
+from leaguesweep.analysis.matches.rows import match_title
 from leaguesweep.analysis.matches.seasons import RealSeason
 from leaguesweep.engine.arrays import Key
 from leaguesweep.engine.formats import tie_breaks
@@ -14,6 +16,8 @@ from leaguesweep.engine.kernels import kernels_of
 from leaguesweep.engine.matches import Matches
 from leaguesweep.engine.standings import Standings
 from leaguesweep.engine.start import Start
+
+PLAY_OFF = re.compile(r"play.?(off|in)|(semi|quarter|halb|viertel).?fina|\bfinal[es]?$|barrage|liguilla", re.IGNORECASE)
 
 
 def settled_by(table: Standings) -> list[str | None]:
@@ -34,7 +38,10 @@ def standings(season: RealSeason, contest: Contest, deductions: Mapping[int, int
     matches = Matches(
         kernels_of("numpy"), len(season.teams), season.days.astype(np.int32), *sides, scores.astype(np.int32)
     )
-    table, notes = Start(season.teams, matches, deducted).standings(contest)
+    titles = [*map(match_title, *np.array(season.teams, object)[[season.home, season.away]], season.days)]
+    play_offs = np.array([bool(PLAY_OFF.search(name)) for name in season.rounds])
+    start = Start(season.teams, matches, deducted, titles, season.deciders, play_offs & ~play_offs[0])
+    table, notes = start.standings(contest)
 
     def total(worth: Points) -> Key:
         return table.total(lambda matches, *_: matches.points(worth))[:, 0]

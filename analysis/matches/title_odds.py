@@ -1,9 +1,11 @@
 """Read pre-season title odds: the columns team and odds, and season where there are several."""
 
-from pathlib import Path
+import math
 
-from leaguesweep.analysis.matches.columns import key_of, price
-from leaguesweep.analysis.matches.sources import sheets_of, shown_name
+from leaguesweep.analysis.matches.names import key_of
+from leaguesweep.analysis.matches.odds import price
+from leaguesweep.analysis.matches.sheets import cells_of, sheets_of
+from leaguesweep.analysis.matches.sources import ResultsSource, shown_name
 from leaguesweep.engine.errors import InputError
 
 NAMES = {
@@ -24,19 +26,20 @@ def is_header(cells: list[str]) -> bool:
     return {"team", "odds"} <= {*named(cells)}
 
 
-def read_title_odds(source: str | Path) -> dict[str, dict[str, float]]:
+def read_title_odds(source: ResultsSource, encoding: str | None) -> dict[str, dict[str, float]]:
     """Decimal odds, by season (or "") and team."""
     found: dict[str, dict[str, float]] = {}
     try:
-        for sheet in sheets_of(source, is_header):
+        for sheet in sheets_of(source, is_header, encoding):
             header: list[str] = []
-            for place, cells in sheet.rows:
+            for number, text in sheet.rows.iter_rows():
+                place, cells = f"{sheet.unit} {number}", cells_of(text)
                 row = dict(zip(header, cells, strict=False))
                 if is_header(cells):
                     header = named(cells)
                 elif row.get("team") and sum(map(bool, cells)) > 1:
                     odds, season = price(row.get("odds", "")), found.setdefault(row.get("season", ""), {})
-                    if odds is None or row["team"] in season:
+                    if math.isnan(odds) or row["team"] in season:
                         raise InputError(f"{place}: {row['team']} needs one price, such as 2.5 or 3/2")
                     season[row["team"]] = odds
         if not found:

@@ -5,9 +5,9 @@ from functools import cache
 
 import numpy as np
 
-from leaguesweep.analysis.matches.seasons import Integers, RealSeason
+from leaguesweep.analysis.matches.seasons import RealSeason
 from leaguesweep.analysis.ratings.fitting import Fits, Method
-from leaguesweep.engine.arrays import Doubles
+from leaguesweep.engine.arrays import Doubles, Longs
 from leaguesweep.engine.errors import InputError
 
 TRAINING_SHARE = 0.4
@@ -15,7 +15,7 @@ PAPER_LAMBDAS = np.arange(1, 101) / 2
 MAX_REFITS = 200  # longer seasons take several rounds at a time
 
 
-def rounds_by_teams(season: RealSeason) -> Integers:
+def rounds_by_teams(season: RealSeason) -> Longs:
     """A round ends before a day on which one of its teams plays again. A day is never split."""
     dated = season.days[0] != season.days[-1]
     days = np.unique(season.days, return_inverse=True)[1] if dated else np.arange(len(season.days))
@@ -27,7 +27,7 @@ def rounds_by_teams(season: RealSeason) -> Integers:
     return numbers
 
 
-def rounds_as_published(season: RealSeason) -> Integers:
+def rounds_as_published(season: RealSeason) -> Longs:
     """A round ends at a gap of over a day, or with n / 2 + 1 matches. One of under three joins its neighbour."""
     sizes = [0]
     for gap in np.diff(season.days, prepend=season.days[0]):
@@ -45,8 +45,8 @@ class WalkForward:
     """`tested` are the matches to forecast, and `refit` says which fit forecasts each."""
 
     fits: Fits
-    tested: Integers
-    refit: Integers
+    tested: Longs
+    refit: Longs
 
     @classmethod
     def of(cls, season: RealSeason, method: Method) -> "WalkForward":
@@ -69,7 +69,7 @@ class WalkForward:
         return self.chances(self.fits.solve(lambdas)[0])
 
     @property
-    def outcomes(self) -> Integers:
+    def outcomes(self) -> Longs:
         return self.fits.likelihood.season.outcomes[self.tested]
 
     def best_lambda(self) -> float:
@@ -94,7 +94,7 @@ def tune(season: RealSeason, method: Method) -> float:
     return WalkForward.of(season, method).best_lambda() if method.paper else float(Fits.of(season, method).tuned()[0])
 
 
-def scores(chances: Doubles, outcomes: Integers) -> dict[str, Doubles]:
+def scores(chances: Doubles, outcomes: Longs) -> dict[str, Doubles]:
     """For each match. Brier's score sums over the three outcomes; the ranked one averages over the two cuts."""
     happened = np.eye(3)[outcomes]
     return {

@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from leaguesweep.analysis.matches.seasons import Integers, RealSeason
+from leaguesweep.analysis.matches.seasons import RealSeason
 from leaguesweep.analysis.ratings.likelihoods import FOOTBALL_GOALS
-from leaguesweep.engine.arrays import Doubles
+from leaguesweep.engine.arrays import Doubles, Longs
 from leaguesweep.engine.errors import InputError
 
 FEWEST_GAMES = 6
@@ -29,13 +29,13 @@ class Calendar:
 
     teams: int
     rounds: int
-    dates: Integers
-    home: Integers
-    away: Integers
+    dates: Longs
+    home: Longs
+    away: Longs
     most_goals: int
 
     @classmethod
-    def of(cls, season: RealSeason) -> tuple["Calendar", Integers]:
+    def of(cls, season: RealSeason) -> tuple["Calendar", Longs]:
         """With the scores. Matches after a split are left out, since earlier results chose their pairs."""
         teams, met, next_free = len(season.teams), Counter[frozenset[int]](), np.zeros(len(season.teams), int)
         meeting, dates = np.empty_like(season.home), np.empty_like(season.home)
@@ -56,7 +56,7 @@ class Calendar:
         return calendar, season.goals[:, kept]
 
     @cached_property
-    def sides(self) -> tuple[Integers, Integers]:
+    def sides(self) -> tuple[Longs, Longs]:
         """The scoring and the conceding team of every home score, and then of every away score."""
         return np.concatenate([self.home, self.away]), np.concatenate([self.away, self.home])
 

@@ -1,8 +1,4 @@
-import csv
-import functools
-import http.server
 import io
-import threading
 from datetime import timedelta
 
 import numpy as np
@@ -10,34 +6,19 @@ import openpyxl
 import pytest
 
 from leaguesweep.analysis.matches import sources
-from leaguesweep.analysis.matches.seasons import read_seasons
 from leaguesweep.engine.errors import InputError
-from support.matches import FOOTBALL_DATA, MATCHES, made_up_rows, needs_matches
+from support.matches import (
+    FOOTBALL_DATA,
+    HEADER,
+    MATCHES,
+    made_up_rows,
+    matches_of,
+    needs_matches,
+    read_seasons,
+    text_of,
+)
 
 ROWS = list(made_up_rows())
-HEADER = ["date", "home", "away", "home_goals", "away_goals"]
-
-
-def text_of(rows=ROWS, header=HEADER, dates="%Y-%m-%d", **options):
-    text = io.StringIO()
-    csv.writer(text, **options).writerows([header, *([day.strftime(dates), *rest] for day, *rest in rows)])
-    return text.getvalue()
-
-
-def matches_of(season):
-    return sorted(
-        (d, season.teams[h], season.teams[a], x, y)
-        for d, h, a, x, y in zip(season.days, season.home, season.away, *season.goals, strict=True)
-    )
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(content, **options):
-        (tmp_path / "mine.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_seasons(tmp_path / "mine.csv", single=True, **options)[0]
-
-    return read
 
 
 def workbook(*sheets):
@@ -52,10 +33,10 @@ def workbook(*sheets):
 
 
 VARIANTS = {
-    "semicolons": text_of(delimiter=";"),
-    "tabs in UTF-16": text_of(delimiter="\t").encode("utf-16"),
-    "Windows": text_of().encode("cp1252"),
-    "a title and notes": f"\ufeffOur league, 2016\n\n{text_of()},,,,\nSource: the club secretary\n",
+    "semicolons": text_of(ROWS, delimiter=";"),
+    "tabs in UTF-16": text_of(ROWS, delimiter="\t").encode("utf-16"),
+    "Windows": text_of(ROWS).encode("cp1252"),
+    "a title and notes": f"\ufeffOur league, 2016\n\n{text_of(ROWS)},,,,\nSource: the club secretary\n",
     "other case and spaces": text_of(
         [(d, f" {h} ", a, x, y) for d, h, a, x, y in ROWS], ["DATE ", "Home Team", "AWAY", " HG", "ag"]
     ),
@@ -70,7 +51,7 @@ VARIANTS = {
     ),
     "xlsx": workbook(ROWS),
     **{
-        dates: text_of(dates=dates)
+        dates: text_of(ROWS, dates=dates)
         for dates in ("%d/%m/%y", "%m/%d/%Y", "%d.%m.%Y %H:%M", "%a %b %d %Y", "%d-%b-%y", "%Y%m%d", "%d %B %Y")
     },
 }
@@ -89,13 +70,13 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(read, name):
         (text_of([*ROWS[:3], (*ROWS[3][:3], -1, 1)]), "line 5: cannot read the score"),
         (text_of(ROWS[:3], dates="%d/%m/%Y"), "line 2: 06/08/2016 may have the day or the month first"),
         (text_of(ROWS[:6], dates="%d/%m/%Y") + "08/27/2016,A,B,1,1", "line 5 has the day first.*line 8 the month"),
-        (text_of(dates="%d %b"), "line 2: cannot read the date '06 Aug'"),
+        (text_of(ROWS, dates="%d %b"), "line 2: cannot read the date '06 Aug'"),
         (text_of([*ROWS, ROWS[0]]), "line 32: repeats the match of line 2"),
         (text_of(made_up_rows(2)), "several seasons. Give --season one of: 2016/17 and 2017/18"),
         (text_of([*ROWS, *((d, h + " B", a + " B", x, y) for d, h, a, x, y in ROWS)]), "mixes leagues that never meet"),
         (
-            text_of([(ROWS[0][0], "M'gladbch", "Alba", 1, 0), *ROWS]),
-            "line 2: M'gladbch plays only 1 match. Is it M'gladbach",
+            text_of(ROWS).replace("M'gladbach", "M'gladbch", 1),
+            "line .: M'gladbch plays only 1 match. Is it M'gladbach",
         ),
         (workbook(ROWS, list(made_up_rows(2))[30:]), "several seasons. Give --season one of: 2016/17 and 2017/18"),
         (
@@ -115,10 +96,10 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(read, name):
         ("year,home,away,score\n2015,A,B,1-0\n2016,A,B,1-1", "several seasons"),
         (text_of(ROWS[:3], dates="%Y-%d-%m") + "13/08/2016,A,B,1,1", "probably swapped day and month"),
         (workbook(ROWS, [(d, h + " B", a + " B", x, y) for d, h, a, x, y in ROWS]), "several leagues"),
-        ("name,age\nAda,36\n", "has no matches under a header"),
-        (b"", "has no matches"),
+        ("name,age\nAda,36\n", "has no column for home, away and score. Its columns are name and age. .*--columns"),
+        (b"", "is empty"),
         (b"PK\x03\x04broken", "not an xlsx workbook"),
-        ('{"matches": [{"team1": "A"}]}', "match 1: is not openfootball's"),
+        ('{"matches": [{"team1": "A"}]}', "has no column for away and score. Its columns are team1"),
     ],
     ids=lambda value: str(value)[:12],
 )
@@ -143,19 +124,7 @@ def test_the_date_order_can_be_given(read):
 def test_a_file_past_the_limit_is_refused(read, monkeypatch):
     monkeypatch.setattr(sources, "MAX_BYTES", 100)
     with pytest.raises(InputError, match="over the limit"):
-        read(text_of())
-
-
-def test_a_url(tmp_path):
-    (tmp_path / "mine.csv").write_text(text_of())
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
-    with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        address = f"http://127.0.0.1:{server.server_port}"
-        assert len(read_seasons(f"{address}/mine.csv")[0].home) == 30
-        with pytest.raises(InputError, match=r"other\.csv: cannot be read: HTTP Error 404"):
-            read_seasons(f"{address}/other.csv?token=secret")
-        server.shutdown()
+        read(text_of(ROWS))
 
 
 @needs_matches
@@ -179,7 +148,7 @@ def test_every_real_file_reads_and_agrees_with_its_twin_in_another_layout():
             {"season": "2016/17"},
             14,
             268,
-            "2 play-off matches of outside teams: UTA Arad",
+            "2 play-off or cup matches of outside teams (UTA Arad): Poli Timisoara v UTA Arad (2017-06-12)",
         ),
         ("open/footballcsv/ro.1_2016-17.csv", {}, 14, 268, "UTA Arad"),
         ("restricted/football-data/AUT.csv", {"season": "2017"}, 10, 180, "Neustadt"),

@@ -1,0 +1,224 @@
+"""Read the rows below one header. Each distinct text of a column is read once."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from leaguesweep.analysis.matches.columns import Columns
+from leaguesweep.analysis.matches.dates import DateOrder, read_dates, unmarked
+from leaguesweep.analysis.matches.odds import chances_of, price
+from leaguesweep.analysis.matches.rows import NO_DAY, Flags, Rows, Texts
+from leaguesweep.analysis.matches.scores import (
+    Score,
+    Status,
+    after_extra_time,
+    is_blank,
+    read_goals,
+    read_score,
+    status_of,
+    winner,
+)
+from leaguesweep.analysis.matches.sheets import BETWEEN_CELLS, cells_of, tidy
+from leaguesweep.engine.arrays import Doubles, Longs
+
+SCORE_PARTS = {"goals": "score", "regular": "", "extra_time": "extra_time", "penalties": "penalties"}
+KICK_OFF = re.compile(r"([01]\d|2[0-3]):[0-5][05]")
+TABLE_PLACE = re.compile(r"^\(\d+\.\) | \(\d+\.\)$")  # Transfermarkt's (3.) beside a name
+HOME_COUNTRY, AWAY_COUNTRY = re.compile(r" [a-z]{2,3}$"), re.compile(r"^[a-z]{2,3} ")  # FBref's, in cups
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column's distinct texts, and which of them each row has."""
+
+    texts: list[str]
+    codes: NDArray[np.integer]
+
+    @classmethod
+    def of(cls, cells: pl.Series) -> "Column":
+        distinct = cells.unique(maintain_order=True)
+        return cls([*map(tidy, distinct.to_list())], cells.cast(pl.Enum(distinct)).to_physical().to_numpy())
+
+    def map(self, read: Callable[[str], Any] = str, kind: type = object) -> NDArray[Any]:
+        values: NDArray[Any] = np.array([*map(read, self.texts)], kind)[self.codes]
+        return values
+
+
+def full_score(written: dict[str, list[str]]) -> Score | str | None:
+    """From the cells of each part of a score: one, or one a side. None if there is none, and text for a fault."""
+    found: dict[str, Score] = {}
+    for part, texts in written.items():
+        if all(map(is_blank, texts)):
+            continue
+        home, away = map(read_goals, texts) if len(texts) == 2 else (None, None)
+        if (
+            score := Score(home[0], away[0], winner(home[1], away[1]))
+            if home and away
+            else read_score(*texts[:1])
+            if len(texts) == 1
+            else None
+        ):
+            found[part] = score
+        elif part == "goals":
+            mend = "Goals are whole numbers" if len(texts) == 2 else "Write it like 2-1, as text and not as a date"
+            return f"cannot read the score {' and '.join(map(repr, texts))}. {mend}, or leave it empty"
+    # Where a file gives the score after normal time apart, its main one takes in extra time and the shoot-out.
+    score, later = (
+        (found["regular"], found.get("goals")) if "regular" in found else (found.get("goals"), found.get("extra_time"))
+    )
+    if not score:
+        return later
+    shoot_out = winner(*found["penalties"][:2]) if "penalties" in found else 0
+    return score._replace(
+        decider=shoot_out or score.decider or (later.decider or after_extra_time(score, later) if later else 0)
+    )
+
+
+def kick_offs(texts: list[str]) -> set[str]:
+    """The times that stand in a column of scores, unless it is a sport whose scores look like them."""
+    times = {*filter(KICK_OFF.fullmatch, texts)}
+    scores = [text for text in texts if text not in times and re.fullmatch(r"\d\d+:\d\d+", text)]
+    return set() if scores else times
+
+
+@dataclass(frozen=True)
+class Block:
+    """The rows of a sheet that stand under one header."""
+
+    unit: str
+    rows: pl.DataFrame
+    columns: Columns
+
+    @classmethod
+    def of(cls, unit: str, rows: pl.DataFrame, columns: Columns) -> "Block":
+        return cls(unit, rows.with_columns(split=pl.col("cells").str.split(BETWEEN_CELLS)), columns)
+
+    def cells(self, index: int) -> pl.Series:
+        return self.rows["split"].list.get(index, null_on_oob=True).fill_null("")
+
+    def has(self, *roles: str) -> bool:
+        return {*roles} <= self.columns.at.keys()
+
+    def column(self, *roles: str, between: str = " ") -> Column:
+        """Several roles are joined, and one that the header lacks is passed over."""
+        found = [self.cells(self.columns.at[role]) for role in roles if self.has(role)]
+        if not found:
+            return Column([""], np.zeros(len(self.rows), np.uint8))
+        return Column.of(pl.select(pl.concat_str(found, separator=between)).to_series())
+
+    def teams(self, spellings: dict[str, str]) -> tuple[Texts, Texts]:
+        """Names that differ only in letter case are spelled as they first stand."""
+        home, away = self.column("home"), self.column("away")
+        flagged = all(
+            pattern.search(text)
+            for pattern, side in ((HOME_COUNTRY, home), (AWAY_COUNTRY, away))
+            for text in side.texts
+            if text
+        )
+
+        def names(side: Column, country: re.Pattern[str]) -> Texts:
+            def name(text: str) -> str:
+                text = (country if flagged else TABLE_PLACE).sub("", text)
+                return spellings.setdefault(text.casefold(), text)
+
+            return side.map(name)
+
+        return names(home, HOME_COUNTRY), names(away, AWAY_COUNTRY)
+
+    def scores(self) -> tuple[list[Score | str | None], NDArray[np.integer]]:
+        """The distinct ones, and which each row has."""
+        parts = {
+            part: [
+                role
+                for role in ([f"home_{part}", f"away_{part}"] if self.has(f"home_{part}", f"away_{part}") else [whole])
+                if self.has(role)
+            ]
+            for part, whole in SCORE_PARTS.items()
+        }
+        roles = [role for some in parts.values() for role in some]
+        column = self.column(*roles, between=BETWEEN_CELLS)
+        cells = [dict(zip(roles, cells_of(text), strict=True)) for text in column.texts]
+        times = kick_offs([row.get("score", "") for row in cells])
+        return [
+            None
+            if row.get("score") in times
+            else full_score({part: [row[role] for role in some] for part, some in parts.items()})
+            for row in cells
+        ], column.codes
+
+    def statuses(self) -> tuple[Longs, Texts]:
+        """A note that is nothing but "Match Cancelled" counts too."""
+        status, remark = self.column("status"), self.column("remark")
+        noted = remark.map(lambda text: status_of(text) if len(text) > 5 else 0, int)
+        stated = status.map(status_of, int)
+        return np.where((stated == Status.UNSTATED) & (noted >= Status.WAITING), noted, stated), status.map()
+
+    def days(self, wanted: Flags, order: DateOrder | None) -> tuple[Longs, Texts]:
+        """Of the wanted rows, with each date as it is written. NO_DAY where there is none to read."""
+        parts = ("year", "month", "day") if self.has("month") and not self.has("date") else ("date",)
+        column, numbers = self.column(*parts, between="-"), self.rows["number"]
+        written = column.map(unmarked)
+        texts = [unmarked(column.texts[code]) for code in np.unique(column.codes[wanted])]
+        dates = read_dates(texts, order, lambda text: f"{self.unit} {numbers[int(np.argmax(written == text))]}")
+        days = column.map(lambda text: date.toordinal() if (date := dates.get(unmarked(text))) else NO_DAY, int)
+        return days, written
+
+    def chances(self) -> Doubles:
+        chances = np.full((len(self.rows), 3), np.nan)
+        for trios in self.columns.odds:
+            if (unpriced := np.flatnonzero(np.isnan(chances[:, 0]))).size:
+                prices = [
+                    [Column.of(self.cells(index).gather(unpriced)).map(price, float) for index in trio]
+                    for trio in trios
+                ]
+                chances[unpriced] = chances_of(np.array(prices))
+        return chances
+
+    def is_aside(self, row: int) -> bool:
+        """Whether a row without two teams is a heading, a note or a total."""
+        filled = [cell for cell in cells_of(self.rows["cells"][row]) if cell]
+        return len(filled) <= 1 or filled[0].lower().startswith(("total", "sum", "#"))
+
+    def fixtures(self, spellings: dict[str, str], date_order: DateOrder | None) -> Rows:
+        (home, away), (scores, codes), (status, stated) = self.teams(spellings), self.scores(), self.statuses()
+        numbers = np.array([score if isinstance(score, Score) else Score(0, 0) for score in scores], np.int64)[codes]
+        fault = np.array([score if isinstance(score, str) else "" for score in scores], object)[codes]
+        written = np.array([score is not None for score in scores])[codes]
+        played = written & (status < Status.UNFINISHED) & ((status != Status.WAITING) | numbers[:, :3].any(axis=1))
+        fault[~played] = ""
+        paired = (home != "") & (away != "")
+        kept = paired.copy()
+        kept[played & ~paired] = [not self.is_aside(int(row)) for row in np.flatnonzero(played & ~paired)]
+        fault[played & ~paired & (fault == "")] = "has a score, but not both teams"
+        alone = played & paired & (home == away)
+        fault[alone] = home[alone] + " plays itself"
+
+        day, date_text = self.days(paired, date_order)
+        if self.has("date") or self.has("month"):
+            above = np.maximum.accumulate(np.where(day != NO_DAY, np.arange(len(day)), 0))
+            undated, blank = played & paired & (day == NO_DAY), date_text == ""
+            # A list that gives each day's date once leaves many blank. One blank date is a slip.
+            if 4 * (undated & blank).sum() >= (played & paired).sum():
+                undated &= ~blank | (day[above] == NO_DAY)
+            fault[undated] = [
+                f"cannot read the date {text!r}. Write it like 2016-08-27" if text else "has a score, but no date"
+                for text in date_text[undated]
+            ]
+            day = np.where(played, day[above], day)  # a faulty row belongs to its neighbour's season
+            day[played & (day == NO_DAY)] = day[np.argmax(day != NO_DAY)]
+
+        remark = np.full(len(day), "", object)
+        remark[played & (numbers[:, 3] > 0)] = "only the shoot-out is given, so the match counts as 0-0"
+        unknown = played & (status == Status.UNKNOWN)
+        remark[unknown] = "the status '" + stated[unknown] + "' is taken to mean played"
+        season = self.column("season" if self.has("season") or day.max() > NO_DAY else "year")
+        return Rows(
+            np.full(len(day), self.unit, object), self.rows["number"].to_numpy(), home, away, day, played,
+            numbers[:, :2], numbers[:, 2], status, self.chances(), season.map(), self.column("country").map(),
+            self.column("tier").map(), self.column("stage", "round").map(), fault, remark,
+        )[kept]  # fmt: skip

@@ -1,0 +1,81 @@
+"""Part a season into its two tournaments, as Apertura and Clausura."""
+
+import datetime
+
+import numpy as np
+
+from leaguesweep.analysis.matches.seasons import RealSeason
+from leaguesweep.engine.arrays import meetings_of
+from leaguesweep.engine.errors import InputError
+from leaguesweep.engine.formats.format import Format
+
+NAMES = ("Apertura", "Clausura")
+BREAK_DAYS = 10
+MOST = 0.75  # of the teams
+
+
+def second_start(season: RealSeason, legs: int, matches: int) -> int | None:
+    """The match with which nearly everyone starts again, once `matches` and perhaps some play-offs are over."""
+    teams, sides = len(season.teams), np.array([season.home, season.away])
+    a_round, twice = teams // 2, meetings_of(season.home, season.away, teams) >= 2 * legs
+    merits = {}
+    for cut in range(max(matches - a_round + 1, 1), min(matches + 2 * teams, len(season.home) - a_round) + 1):
+        opening, after_break = (
+            np.sort(sides[:, cut : cut + 2 * a_round], axis=0),
+            season.days[cut] - season.days[cut - 1] >= BREAK_DAYS,
+        )
+        playing, has_new_pairs = len(np.unique(opening[:, :a_round])), np.unique(opening, axis=1).shape == opening.shape
+        is_clear = len(season.home) - cut >= 3 * a_round or (after_break and cut >= matches)
+        # No match is postponed from one tournament into the next.
+        if (
+            len(np.unique(opening)) >= MOST * teams
+            and has_new_pairs
+            and is_clear
+            and (meetings_of(season.home[:cut], season.away[:cut], teams)[twice] >= legs).all()
+        ):
+            merits[cut] = after_break, playing
+    return max(merits, key=merits.__getitem__, default=None)
+
+
+def round_robins_of(season: RealSeason, format: Format | None) -> tuple[int, int]:
+    """A tournament's legs, and its matches until teams drop out. Without a format, it has half the meetings."""
+    teams = len(season.teams)
+    if not format:
+        legs = -(-int(np.median(meetings_of(season.home, season.away, teams)[season.home, season.away])) // 2)
+        return legs, legs * teams * (teams - 1) // 2
+    playing = [sum(group.size for group in stage.groups if group.pairing.plays) for stage in format.stages]
+    last = max(number for number, count in enumerate(playing, 1) if count >= MOST * teams)
+    return format.stages[0].groups[0].pairing.meetings, sum(stage.matches for stage in format.stages[:last])
+
+
+def tournaments(season: RealSeason, format: Format | None = None) -> list[RealSeason]:
+    """By the names of the rounds, or else by the fixtures. The format, if any, is sized."""
+    named = {name: np.flatnonzero([name.lower() in text.lower() for text in season.rounds]) for name in NAMES}
+    if all(map(len, named.values())):
+        (first, _), (second, later) = sorted(named.items(), key=lambda entry: entry[1][0])
+        cut: int | None = int(later[0])
+    else:
+        legs, matches = round_robins_of(season, format)
+        first, second, cut = "tournament 1", "tournament 2", second_start(season, legs, matches) if legs else None
+    if not cut:
+        return [season]
+    start, matches_in = datetime.date.fromordinal(season.days[cut]), np.arange(len(season.days))
+    early = tuple(fixture for fixture in season.unplayed if fixture.date and fixture.date < start)
+    late = tuple(fixture for fixture in season.unplayed if fixture not in early)
+    return [
+        season.part(f"{season.label} {first}".strip(), matches_in[:cut], early),
+        season.part(f"{season.label} {second}".strip(), matches_in[cut:], late),
+    ]
+
+
+def chosen_tournament(season: RealSeason, wanted: str, format: Format | None = None) -> RealSeason:
+    """By number or by name. Where the file names none, the Apertura is the first."""
+    found, name = tournaments(season, format), wanted.strip().capitalize()
+    if name not in (*NAMES, "1", "2"):
+        raise InputError(f"tournament: '{wanted}' cannot be used. Give 1, 2, Apertura or Clausura")
+    number = NAMES.index(name) if name in NAMES else int(name) - 1
+    if named := [part for part in found if name in NAMES and part.label.endswith(name)]:
+        return named[0]
+    if number >= len(found):
+        raise InputError(f"{season}: has no second tournament")
+    return found[number]
