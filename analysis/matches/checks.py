@@ -76,7 +76,7 @@ def other_name_of(played: Rows, rare: int) -> int | None:
         meetings[rare] > 0,
         games[rare] + games - played.usual_games,
     )
-    fits = ((meetings + meetings[rare])[:, rivals] <= meetings[rivals].max(axis=1)).all(axis=1)
+    fits = ((meetings + meetings[rare])[:, rivals] <= meetings.max()).all(axis=1)
     for other in np.flatnonzero(fits & ~rivals & ~few & (games >= games[rare]) & (few[rare] | (abs(surplus) <= 1))):
         if other == rare or np.isin(times[own], times[(played.sides == other).any(axis=0)]).any():
             continue

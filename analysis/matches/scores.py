@@ -7,7 +7,7 @@ from typing import NamedTuple
 from leaguesweep.analysis.matches.names import key_of, plain_letters
 
 DASHES = str.maketrans(dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-"))
-GOALS = re.compile(r"(\d{1,9})(?:[.,]0+)?(?: ?\((\d\d?)\))?")
+GOALS = re.compile(r"(\d{1,9})(?:[.,]0+)?(?:[Ee]\+00)?(?: ?\((\d\d?)\))?")
 PAIR = r"\d{1,9} ?[-:x\u00d7] ?\d{1,9}"
 # The marks are without their full stops.
 EXTRA_TIME = (

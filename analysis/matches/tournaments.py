@@ -5,7 +5,7 @@ import datetime
 import numpy as np
 
 from leaguesweep.analysis.matches.seasons import RealSeason
-from leaguesweep.engine.arrays import meetings_of
+from leaguesweep.engine.arrays import Longs, meetings_of
 from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.formats.format import Format
 
@@ -14,26 +14,28 @@ BREAK_DAYS = 10
 MOST = 0.75  # of the teams
 
 
+def opens_a_round_robin(sides: Longs, teams: int) -> bool:
+    """Whether nearly everyone plays at once, and pairs meet as they would not in play-offs or after a split."""
+    pairs = (np.sort(sides, axis=0).T @ [teams, 1])[: teams * (teams - 1) // 2]
+    opening = pairs[: teams - teams % 2]
+    return (
+        len(np.unique(sides[:, : len(opening)])) >= MOST * teams
+        and len(np.unique(opening)) == len(opening)
+        and len(np.unique(pairs)) >= MOST * len(pairs)
+    )
+
+
 def second_start(season: RealSeason, legs: int, matches: int) -> int | None:
-    """The match with which nearly everyone starts again, once `matches` and perhaps some play-offs are over."""
-    teams, sides = len(season.teams), np.array([season.home, season.away])
+    """The match with which the teams start again, once `matches` and perhaps some play-offs are over."""
+    teams, count, sides = len(season.teams), len(season.home), np.array([season.home, season.away])
     a_round, twice = teams // 2, meetings_of(season.home, season.away, teams) >= 2 * legs
     merits = {}
-    for cut in range(max(matches - a_round + 1, 1), min(matches + 2 * teams, len(season.home) - a_round) + 1):
-        opening, after_break = (
-            np.sort(sides[:, cut : cut + 2 * a_round], axis=0),
-            season.days[cut] - season.days[cut - 1] >= BREAK_DAYS,
-        )
-        playing, has_new_pairs = len(np.unique(opening[:, :a_round])), np.unique(opening, axis=1).shape == opening.shape
-        is_clear = len(season.home) - cut >= 3 * a_round or (after_break and cut >= matches)
-        # No match is postponed from one tournament into the next.
-        if (
-            len(np.unique(opening)) >= MOST * teams
-            and has_new_pairs
-            and is_clear
-            and (meetings_of(season.home[:cut], season.away[:cut], teams)[twice] >= legs).all()
-        ):
-            merits[cut] = after_break, playing
+    for cut in range(max(matches - a_round + 1, 1), min(matches + 2 * teams, count - a_round) + 1):
+        after_break = season.days[cut] - season.days[cut - 1] >= BREAK_DAYS
+        is_clear = count - cut >= 3 * a_round or (after_break and cut >= matches)
+        none_postponed = (meetings_of(season.home[:cut], season.away[:cut], teams)[twice] >= legs).all()
+        if is_clear and none_postponed and opens_a_round_robin(sides[:, cut:], teams):
+            merits[cut] = after_break, len(np.unique(sides[:, cut : cut + a_round]))
     return max(merits, key=merits.__getitem__, default=None)
 
 

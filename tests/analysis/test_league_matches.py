@@ -225,6 +225,8 @@ def test_fit_and_table_agree_with_a_plain_count_on_every_real_season(folder):
                 rows = [row for row in rows if row[0] < rows[0][0] + 160]
             elif (path.stem, label) in (("sco.1_2019-20", ""), ("SC0_2019-20", ""), ("SWZ", "2020/2021")):
                 legs = 3
+            elif (path.stem, label) == ("ROU", "2019/2020"):  # which lacks a match of its first stage
+                rows = [row for row in rows if row[0] < ordinal("2020-02-28")]
             so_far, first = Counter(), []
             for row in rows:
                 so_far[frozenset(row[1:3])] += 1
@@ -248,3 +250,9 @@ def test_real_archives_have_the_same_seasons_without_their_labels(name):
 def test_mexico_has_two_tournaments_a_season():
     found = [read_seasons(MATCHES / "restricted/awkward/MEX.csv", "2012-2019", tournament=number) for number in (1, 2)]
     assert [[len(season.home) for season in some] for some in found] == [[167] * 7 + [184], [167] * 7 + [90]]
+
+
+def test_a_second_name_is_caught_in_an_unfinished_season():
+    rows = [(ROWS[0][0], "Spurs", *ROWS[0][2:]), *ROWS[1:18]]
+    with pytest.raises(InputError, match=f"Spurs plays only 1 match. Is it {ROWS[0][1]}"):
+        table_points(rows)
