@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
 from leaguesweep.engine.arrays import Doubles
-from leaguesweep.engine.metrics import METRICS
+from leaguesweep.engine.metrics import Metric
 from leaguesweep.sweeps.cell_rows import BATCHES
 
 TAIL = 0.025  # of a 95% interval
@@ -46,7 +46,7 @@ def pareto_front(first: ArrayLike, second: ArrayLike) -> NDArray[np.intp]:
 class Estimates:
     """One metric in several cells: means [cell], their errors [cell, batch], and the fewest seasons of any."""
 
-    metric: str
+    metric: Metric
     means: Doubles
     errors: Doubles
     seasons: int
@@ -61,7 +61,7 @@ class Estimates:
 
     def padded(self, se: Doubles) -> Doubles:
         """For a share of seasons, with two disagreeing seasons added."""
-        return np.sqrt(se**2 + 2 / self.seasons**2) if METRICS[self.metric].binary else se
+        return np.sqrt(se**2 + 2 / self.seasons**2) if self.metric.binary else se
 
     def paired_se(self, others: NDArray[np.intp]) -> Doubles:
         """[cell, other]"""

@@ -1,6 +1,6 @@
 """The tables that the SQL starts from."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from itertools import product
 from pathlib import Path
 
@@ -9,9 +9,10 @@ import polars as pl
 import pyarrow as pa
 
 from leaguesweep.analysis.estimates import degrees_of_freedom, student_t, wilson_interval
+from leaguesweep.analysis.queries import OWN
 from leaguesweep.engine.formats.notation import PAPER_FORMATS
 from leaguesweep.engine.formats.points import Points
-from leaguesweep.engine.metrics import METRICS
+from leaguesweep.engine.metrics import Metric
 from leaguesweep.engine.models.match_models import MODEL_PARAMETERS, MODELS
 from leaguesweep.sweeps.cell_rows import BATCHES, cell_columns
 from leaguesweep.sweeps.cells import Sweep
@@ -66,7 +67,9 @@ def planned(sweep: Sweep, stops: Mapping[int, int]) -> pa.Table:
     row_of = {key: row for row, key in enumerate(sweep.formats)}
     rows = [row_of[c.format.name, league.world.teams] for league in sweep.leagues for c in league.contests]
     formats = pa.Table.from_pylist(list(format_rows(sweep)), FORMAT_COLUMNS).take(rows)
-    columns = cell_columns(sweep.leagues)
+    columns = {
+        OWN + key if key in sweep.own_keys else key: values for key, values in cell_columns(sweep.leagues).items()
+    }
     seasons = [stops.get(cell, sweep.file.seasons) for cell in columns["cell_id"].to_pylist()]
     return pa.table({**columns, **{name: formats[name] for name in formats.column_names}, "planned_seasons": seasons})
 
@@ -85,11 +88,11 @@ def club_names(sweep: Sweep) -> pa.Table:
     return pa.Table.from_pylist(rows)
 
 
-def metric_table(names: Sequence[str]) -> pa.Table:
+def metric_table(metrics: Mapping[str, Metric]) -> pa.Table:
     keys = "label", "meaning", "kind", "sign", "binary", "uses_prizes"
     rows = [
-        {"metric": name, "number": k, **{key: getattr(METRICS[name], key) for key in keys}}
-        for k, name in enumerate(names)
+        {"metric": name, "number": k, **{key: getattr(metrics[name], key) for key in keys}}
+        for k, name in enumerate(metrics)
     ]
     return pa.Table.from_pylist(rows)
 
@@ -115,5 +118,7 @@ def published_tables() -> dict[str, pl.DataFrame]:
     return {
         "their_figures": pl.concat(figures, how="diagonal_relaxed").cast({"alpha": pl.Float64}).with_row_index("line"),
         "their_grid": pl.DataFrame(grid, ["model", "alpha", "sigma"], orient="row"),
-        "their_models": pl.DataFrame([dict.fromkeys(MODEL_PARAMETERS) | model().keys for model in MODELS.values()]),
+        "their_models": pl.DataFrame(
+            [dict.fromkeys(MODEL_PARAMETERS) | model.keys for model in MODELS.values()], infer_schema_length=None
+        ),
     }

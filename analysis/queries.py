@@ -6,16 +6,28 @@ from pathlib import Path
 
 import jinja2
 
-from leaguesweep.engine.metrics import PAPER_METRICS
+from leaguesweep.engine.metrics import FRACTIONS_A_UNIT, PAPER_METRICS, PERSISTENCE
+from leaguesweep.engine.models.distributions import NORMAL
 from leaguesweep.engine.models.match_models import MODEL_PARAMETERS
 from leaguesweep.engine.models.world import WORLD_KEYS
 from leaguesweep.sweeps.cell_rows import BATCHES
+from leaguesweep.sweeps.cells import Sweep
 
 SETTING_KEYS = (*WORLD_KEYS[:4], "win_points", *WORLD_KEYS[4:])
 FAMILY_KEYS = tuple(key for key in SETTING_KEYS if key not in ("alpha", "sigma"))
 # Those that bear on the teams themselves. Of the models' parameters, only rho does.
-STRENGTH_KEYS = tuple(key for key in WORLD_KEYS if key == "rho" or key not in (*MODEL_PARAMETERS, "shared"))
-OPTIONAL_KEYS = ("drift_rounds", "pool", "clubs")
+STRENGTH_KEYS = ("model", "teams", "alpha", "sigma", "rho", "drift_rounds", "pool", "clubs", "skew", "strengths")
+# Each is off where it is unset or has this value.
+ASSUMPTIONS = {
+    "dependence": 0,
+    "points_response": 0,
+    "skew": 0,
+    "strengths": NORMAL,
+    "idle_attack": 0,
+    "idle_defence": 0,
+}
+OPTIONAL_KEYS = ("drift_rounds", "pool", "clubs", "skew", "strengths", "idle_attack", "idle_defence")
+OWN = "own_"  # in the scripts, it keeps the parameters of a user's model apart from all of our names
 
 # In the order in which they run.
 BATCH_SCRIPTS = ("grid", "batches")
@@ -45,17 +57,31 @@ def templates() -> jinja2.Environment:
     return environment
 
 
-def script(name: str, metrics: Sequence[str], cells: int = 1) -> str:
+def assumed_count() -> str:
+    """SQL for how many of the `ASSUMPTIONS` are on."""
+    return " + ".join(f"coalesce({key} <> {off!r}, false)::INTEGER" for key, off in ASSUMPTIONS.items())
+
+
+def setting_keys_of(columns: Sequence[str]) -> list[str]:
+    """Those of the table `cells`, which include the parameters of a user's models."""
+    return list(columns[columns.index(SETTING_KEYS[0]) : columns.index("format")])
+
+
+def script(name: str, sweep: Sweep) -> str:
+    metrics, own = sweep.recording.metrics, [OWN + key for key in sweep.own_keys]
     template = templates().get_template(f"{name}.sql")
     return template.render(
-        metrics=metrics,
+        metrics=list(metrics),
         paper_metrics=PAPER_METRICS,
-        measures=[*metrics, "persistence"],
+        measures=[*metrics.values(), PERSISTENCE],
         batches=BATCHES,
-        chunks=-(-cells * max(len(metrics), 1) // LISTS_A_CHUNK),
-        setting_keys=Columns(SETTING_KEYS),
+        fractions_a_unit=FRACTIONS_A_UNIT,
+        chunks=-(-sweep.cells * len(metrics) // LISTS_A_CHUNK),
+        setting_keys=Columns([*SETTING_KEYS, *own]),
         model_keys=Columns(MODEL_PARAMETERS),
-        family_keys=Columns(FAMILY_KEYS),
+        family_keys=Columns([*FAMILY_KEYS, *own]),
         strength_keys=Columns(STRENGTH_KEYS),
-        unset_keys=" AND ".join(f"{key} IS NULL" for key in OPTIONAL_KEYS),
+        assumptions=ASSUMPTIONS,
+        assumed_count=assumed_count(),
+        optional_keys=OPTIONAL_KEYS,
     )

@@ -10,11 +10,13 @@ import numpy as np
 import pyarrow as pa
 
 from leaguesweep.analysis import inputs
+from leaguesweep.analysis.connections import quoted
 from leaguesweep.analysis.outcome import OUTCOME, Outcome
-from leaguesweep.analysis.queries import BATCH_SCRIPTS, CELL_SCRIPTS, SUMMARY_SCRIPTS, script
+from leaguesweep.analysis.queries import BATCH_SCRIPTS, CELL_SCRIPTS, OWN, SUMMARY_SCRIPTS, script
 from leaguesweep.analysis.wording import compares_scoring
 from leaguesweep.engine.kernels import Engine
 from leaguesweep.engine.kernels.cache import digest_of
+from leaguesweep.engine.metrics import PERSISTENCE
 from leaguesweep.sweeps.cells import Sweep
 from leaguesweep.sweeps.store.folder import Store
 from leaguesweep.sweeps.store.inventory import Inventory
@@ -30,9 +32,10 @@ SEASONS = pa.schema({"cell": pa.int32(), "season": pa.int64(), **RANKS})
 
 
 def sums_schema(sweep: Sweep) -> pa.Schema:
-    fields = [*PLACE, ("batch_seasons", pa.list_(pa.int64()))]
-    for name in (*sweep.recording.metrics, "persistence"):
-        fields += [(f"{name}_sums", pa.list_(pa.int64())), (f"{name}_unit", pa.int64())]
+    lists, fields = pa.list_(pa.int64()), [*PLACE, ("batch_seasons", pa.list_(pa.int64()))]
+    for metric in *sweep.recording.metrics.values(), PERSISTENCE:
+        fields += [(f"{metric.name}_sums", lists), (f"{metric.name}_unit", pa.int64())]
+        fields += [(f"{metric.name}_fractions", lists)] if metric.fractional else []
     return pa.schema(fields)
 
 
@@ -52,11 +55,11 @@ def build_cells(
     database.from_arrow(inputs.metric_table(metrics)).create("metrics")
     database.from_arrow(inputs.student(sweep)).create("student")
     for name in BATCH_SCRIPTS:
-        database.execute(script(name, metrics, sweep.cells))
+        database.execute(script(name, sweep))
     shares = "SELECT cell, metric, mean, seasons FROM batches JOIN metrics USING (metric) JOIN progress USING (cell)"
     database.register("share_intervals", inputs.share_intervals(pa.table(database.sql(f'{shares} WHERE "binary"'))))
     for name in CELL_SCRIPTS:
-        database.execute(script(name, metrics, sweep.cells))
+        database.execute(script(name, sweep))
 
 
 def build_summaries(
@@ -73,13 +76,25 @@ def build_summaries(
         database.register(name, table.to_arrow())
     database.register("described", pa.Table.from_pylist([described]))
     for name in SUMMARY_SCRIPTS:
-        database.execute(script(name, sweep.recording.metrics, sweep.cells))
+        database.execute(script(name, sweep))
 
 
 def build_club_chances(database: duckdb.DuckDBPyConnection, sweep: Sweep, parts: Iterable[pa.Table]) -> None:
     database.register("placed", streamed(parts, CLUB_PLACES))
     database.register("club_names", inputs.club_names(sweep))
-    database.execute(script("club_chances", ()))
+    database.execute(script("club_chances", sweep))
+
+
+def name_own_keys(database: duckdb.DuckDBPyConnection, sweep: Sweep) -> None:
+    """Once the scripts have run, a user's parameters get their names, or model_NAME where a table has that column."""
+    tables = (
+        "SELECT table_name, list(column_name) FROM duckdb_columns() SEMI JOIN (FROM duckdb_tables() WHERE NOT "
+        "temporary) USING (table_oid) GROUP BY ALL"
+    )
+    for table, columns in database.sql(tables).fetchall() if sweep.own_keys else ():
+        for key in (key for key in sweep.own_keys if OWN + key in columns):
+            name = f"model_{key}" if key in columns else key
+            database.execute(f"ALTER TABLE {quoted(table)} RENAME {OWN}{key} TO {quoted(name)}")
 
 
 def season_rows(parts: Iterable[pa.Table], cells: Mapping[int, tuple[int, int]]) -> Iterator[pa.RecordBatch]:
@@ -147,3 +162,4 @@ def build_tables(database: duckdb.DuckDBPyConnection, store: Store, inventory: I
         build_club_chances(database, sweep, store.read_parts(inventory.parts, CLUB_PLACES.names))
     if sweep.file.keep_seasons:
         build_seasons(database, store, inventory)
+    name_own_keys(database, sweep)

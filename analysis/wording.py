@@ -6,9 +6,9 @@ from typing import Any
 
 import polars as pl
 
-from leaguesweep.analysis.queries import SETTING_KEYS
+from leaguesweep.analysis.queries import setting_keys_of
 from leaguesweep.engine.formats.prizes import Prizes
-from leaguesweep.engine.metrics import METRICS
+from leaguesweep.engine.metrics import METRICS, Metric
 from leaguesweep.engine.models.match_models import MODEL_PARAMETERS, MODELS
 from leaguesweep.engine.words import counted, listing
 from leaguesweep.sweeps.cells import Sweep
@@ -16,8 +16,16 @@ from leaguesweep.sweeps.store.manifest import Manifest
 
 ERRORS = "± is one Monte Carlo standard error."
 INCENTIVES = (
-    "Simulated teams ignore incentives: they play the same whatever a win or a goal is worth, "
-    "so this measures only how the scoring ranks them."
+    "Simulated teams ignore incentives in the scoring: they play the same whatever a win or a goal is worth, "
+    "so this measures only how it ranks them."
+)
+IDLE = (
+    "Assumed: a team whose prize can no longer change plays with idle_attack and idle_defence added to its ratings. "
+    "The true ranking ignores this."
+)
+RESPONSE = (
+    "Assumed: at a points_response of 1, teams score less and draw more as a draw gains worth, by all that real "
+    "leagues changed between two and three points a win. That is an upper bound, and beyond that range a guess."
 )
 UNLIKE_PRIZES = (
     "Where the places differ, figures that rest on them compare the prizes as well as the formats. "
@@ -40,7 +48,8 @@ def with_error(value: float | None, error: float | None, signed: bool = False, l
 
 def setting_words(row: Mapping[str, Any], keys: Sequence[str]) -> str:
     """Such as '12 teams, alpha 20, sigma 0.3'. Keys that are unset or at the model's default are left out."""
-    defaults = {key: value for key, value in MODELS[row["model"]]().keys.items() if key in MODEL_PARAMETERS}
+    ours = MODELS[row["model"]].keys if row["model"] in MODELS else {}
+    defaults = {key: value for key, value in ours.items() if key in MODEL_PARAMETERS}
     words = []
     for key in keys:
         if (value := row[key]) is None or value == defaults.get(key):
@@ -50,6 +59,7 @@ def setting_words(row: Mapping[str, Any], keys: Sequence[str]) -> str:
             "teams": "{} teams",
             "win_points": "{:g} points a win",
             "clubs": "clubs {}",
+            "strengths": "{} strengths",
         }
         words.append(special.get(key, f"{key} {{:.10g}}").format(value))
     return ", ".join(words)
@@ -85,13 +95,31 @@ def prize_notes(cells: Iterable[Mapping[str, Any]]) -> list[str]:
     return [*(f"Played for in {listing(names)}: {words}." for words, names in formats.items()), UNLIKE_PRIZES]
 
 
+def direction_words(metric: Metric) -> str:
+    if metric.kind == "description":
+        return "Neither way is better; rankings put the highest first."
+    return f"{'Higher' if metric.sign > 0 else 'Lower'} is better."
+
+
 def rests_on_prizes(columns: Iterable[str]) -> bool:
     return any(METRICS[name].uses_prizes for name in METRICS.keys() & columns)
 
 
+def has_idle_teams(settings: pl.DataFrame) -> bool:
+    return bool(settings["idle_attack"].abs().sum() or settings["idle_defence"].abs().sum())
+
+
+def incentive_notes(settings: pl.DataFrame, scoring: bool) -> list[str]:
+    """What these settings assume of how teams respond, where they do or where the scoring is compared."""
+    notes = [IDLE] if has_idle_teams(settings) else []
+    if settings["points_response"].abs().sum():
+        return [*notes, RESPONSE]
+    return [*notes, INCENTIVES] if scoring else notes
+
+
 def comparison_caveats(cells: pl.DataFrame, scoring: bool) -> list[str]:
     """What a comparison of these cells assumes."""
-    caveats = [INCENTIVES] if scoring else []
+    caveats = incentive_notes(cells, scoring)
     if cells["teams"].n_unique() > 1 and cells["pool"].has_nulls():
         caveats.append(NO_VERDICT_ON_SIZE)
     return caveats
@@ -99,12 +127,16 @@ def comparison_caveats(cells: pl.DataFrame, scoring: bool) -> list[str]:
 
 def places_used(cells: pl.DataFrame) -> list[str]:
     """For each size, if a metric rests on them."""
-    sizes = cells.partition_by("teams", maintain_order=True) if rests_on_prizes(cells.columns) else []
+    sizes = (
+        cells.partition_by("teams", maintain_order=True)
+        if rests_on_prizes(cells.columns) or has_idle_teams(cells)
+        else []
+    )
     return list(dict.fromkeys(note for size in sizes for note in prize_notes(size.iter_rows(named=True))))
 
 
 def cell_notes(cells: pl.DataFrame, scoring: bool) -> list[str]:
-    fixed = [key for key in SETTING_KEYS if cells[key].n_unique() == 1]
+    fixed = [key for key in setting_keys_of(cells.columns) if cells[key].n_unique() == 1]
     setting = setting_words(cells.row(0, named=True), fixed) if len(cells) else ""
     return [f"{setting}. {ERRORS}" if setting else ERRORS, *places_used(cells), *comparison_caveats(cells, scoring)]
 
@@ -121,7 +153,7 @@ def caveats_of(manifest: Manifest) -> list[str]:
             f"An older leaguesweep played these seasons, and we have since corrected {listing(corrections)}. "
             "For the right figures, run the sweep again with another --out."
         )
-    return caveats
+    return [*caveats, *manifest.sweep.equal_clubs]
 
 
 def gaps_in(about: Mapping[str, Any]) -> list[str]:

@@ -20,6 +20,16 @@ def places_in(given: list[str] | None) -> list[int] | None:
         raise InputError("prize_places: needs whole numbers, as in 1,4,17") from None
 
 
+def parameters_in(given: list[str] | None) -> dict[str, list[float]] | None:
+    found: dict[str, list[float]] = {}
+    try:
+        for name, values in (text.split("=") for text in given or ()):
+            found.setdefault(name.strip(), []).extend(map(float, values.split(",")))
+    except ValueError:
+        raise InputError("parameter: write it like k=10 or k=10,20") from None
+    return found or None
+
+
 @app.command()
 def compare(
     formats: Annotated[list[str], Argument(help="In the notation, presets or format files. The status quo first.")],
@@ -34,6 +44,17 @@ def compare(
     rho: Annotated[Numbers, Option(help="The correlation of attack and defence. Default: the model's.")] = None,
     intercept: Annotated[Numbers, Option(help="The level of goals, or of draws. Default: the model's.")] = None,
     home_advantage: Annotated[Numbers, Option(help="Default: the model's.")] = None,
+    dependence: Annotated[Numbers, Option(help="Among the lowest scores, in dixon-coles. Default: -0.07.")] = None,
+    points_response: Annotated[Numbers, Option(help="How far its teams respond to points; 1 as real ones did.")] = None,
+    parameters: Annotated[
+        list[str] | None, Option("--parameter", help="One of your own model's, as in k=10 or k=10,20.")
+    ] = None,
+    skew: Annotated[Numbers, Option(help="Stretch the strong end of the ratings; 0.3 for giants.")] = None,
+    strengths: Annotated[
+        list[str] | None, Option(help="A SciPy distribution, as in 'pareto(5)', or mine.py:giants.")
+    ] = None,
+    idle_attack: Annotated[Numbers, Option(help="Added to the attack of a team with nothing at stake.")] = None,
+    idle_defence: Annotated[Numbers, Option(help="Added to its defence.")] = None,
     drift_rounds: Annotated[Wholes, Option(help="The rounds in which a team drifts a season's worth.")] = None,
     pool: Annotated[Wholes, Option(help="Draw this many clubs, and let the league take the strongest.")] = None,
     shared: Annotated[Wholes, Option(help="How many of the pool's strongest are scored apart.")] = None,
@@ -66,6 +87,13 @@ def compare(
             rho=rho,
             intercept=intercept,
             home_advantage=home_advantage,
+            dependence=dependence,
+            points_response=points_response,
+            skew=skew,
+            strengths=strengths,
+            idle_attack=idle_attack,
+            idle_defence=idle_defence,
+            parameters=parameters_in(parameters),
             drift_rounds=drift_rounds,
             pool=pool,
             shared=shared,

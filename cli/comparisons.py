@@ -2,19 +2,15 @@
 
 import polars as pl
 
-from leaguesweep.analysis.queries import SETTING_KEYS
 from leaguesweep.analysis.wording import chance_rows, chance_words, setting_words, with_error
-from leaguesweep.cli.cells import print_caveats, print_cells
+from leaguesweep.cli.cells import print_caveats, print_cells, varying_keys
 from leaguesweep.cli.printing import print_json, print_table
 from leaguesweep.study import Comparison
 
 
 def print_peers(cells: pl.DataFrame, comparison: Comparison) -> None:
-    print_cells(cells)
-    names, varying = (
-        comparison.gaps["metric"].unique(maintain_order=True),
-        [k for k in SETTING_KEYS if cells[k].n_unique() > 1],
-    )
+    print_cells(cells, comparison.metrics)
+    names, varying = comparison.metrics, varying_keys(cells)
     labels = [
         ", ".join(filter(None, [row["format"], setting_words(row, varying)])) for row in cells.iter_rows(named=True)
     ]

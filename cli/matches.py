@@ -29,7 +29,7 @@ Force = Annotated[bool, Option("--force", help="Replace the file at --out.")]
 @app.command()
 def fit(
     file: File,
-    model: Annotated[str, Option(help="correlated-poisson, poisson or ordinal.")] = "correlated-poisson",
+    model: Annotated[str, Option(help="correlated-poisson, poisson, dixon-coles or ordinal.")] = "correlated-poisson",
     lambda_: Lambda = None,
     rho: Rho = None,
     paper: Paper = False,

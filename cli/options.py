@@ -4,12 +4,16 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-Sweep = Annotated[str, Argument(help="A sweep file, or quick, paper, ordinal, rounds, points, full or europe.")]
+Sweep = Annotated[
+    str, Argument(help="A sweep file, or quick, paper, ordinal, rounds, points, full, europe or incentives.")
+]
 Folder = Annotated[str | None, Argument(help="A results folder or s3:// address. Default: the only one in results/.")]
 Out = Annotated[str | None, Option(help="A folder or s3:// address. Default: results/NAME.")]
 Seasons = Annotated[int | None, Option(help="Seasons for each cell.")]
 Seed = Annotated[int | None, Option(help="The seed of the random stream.")]
-Metrics = Annotated[str | None, Option(help="Metrics beyond the paper's three, with commas between, or `all`.")]
+Metrics = Annotated[
+    str | None, Option(help="Metrics beyond the paper's three, with commas between: names, `all` or mine.py:upsets.")
+]
 Precision = Annotated[
     str | None,
     Option(help="Play until 95% half-widths are this small, as in kendall_tau=0.0002. --seasons is the cap."),
@@ -26,5 +30,6 @@ Teams = Annotated[list[int] | None, Option(help="Teams in the league. Default: a
 Alpha = Annotated[list[float] | None, Option(help="Steadiness of form; inf for no drift. Default: 20.")]
 Sigma = Annotated[list[float] | None, Option(help="Spread of the ratings. Default: 0.3.")]
 Model = Annotated[
-    list[str] | None, Option(help="The match model, such as poisson or ordinal. Default: correlated-poisson.")
+    list[str] | None,
+    Option(help="The match model, such as dixon-coles, ordinal or mine.py:Elo. Default: correlated-poisson."),
 ]

@@ -6,18 +6,20 @@ from leaguesweep.analysis.outcome import Outcome
 from leaguesweep.analysis.queries import FAMILY_KEYS
 from leaguesweep.analysis.report.page import REPORT
 from leaguesweep.analysis.report.rankings import averages_settings
-from leaguesweep.analysis.report.search_report import gain_rows, leaders, search_prizes, verdict
-from leaguesweep.analysis.wording import ERRORS, INCENTIVES, places_used, setting_words, with_error
+from leaguesweep.analysis.report.search_report import gain_rows, leaders, search_assumptions, search_prizes, verdict
+from leaguesweep.analysis.wording import ERRORS, places_used, setting_words, with_error
 from leaguesweep.cli.cells import MAX_ROWS, lower_is_better, print_caveats, print_cells, ranked
 from leaguesweep.cli.printing import out, print_json, print_table, say
 from leaguesweep.engine.words import counted
 from leaguesweep.study import Results
+from leaguesweep.sweeps.cells import Sweep
 from leaguesweep.sweeps.store.folder import Store
+from leaguesweep.sweeps.store.manifest import Manifest
 
 MAX_TABLES, MAX_SIZES = 4, 6
 
 
-def print_zscores(scores: pl.DataFrame, cells: pl.DataFrame) -> None:
+def print_zscores(scores: pl.DataFrame, cells: pl.DataFrame, sweep: Sweep) -> None:
     """The paper's nine first, and three points a win before other systems."""
     ordered = scores.sort(pl.col("win_points") != 3, pl.col("among") != "paper", "family", maintain_order=True)
     tables: list[pl.DataFrame] = []
@@ -29,17 +31,21 @@ def print_zscores(scores: pl.DataFrame, cells: pl.DataFrame) -> None:
         among = "the paper's nine formats" if first["among"] == "paper" else f"all {len(table)} formats"
         title = f"z-scores among {among}, over {counted(first['settings'], 'setting')}"
         notes = [
-            f"{ERRORS} {lower_is_better(table)}",
+            f"{ERRORS} {lower_is_better(sweep.recording.metrics)}",
             "More matches nearly always help: compare formats of like length.",
         ]
         notes += places_used(cells.filter(family=first["family"]))
-        print_table(ranked(table, signed=True), f"{title}\n{setting_words(first, FAMILY_KEYS)}", notes)
+        print_table(
+            ranked(table, signed=True), f"{title}\n{setting_words(first, [*FAMILY_KEYS, *sweep.own_keys])}", notes
+        )
     if len(tables) > MAX_TABLES:
         out.print(f"The table `zscores` and the report have {len(tables) - MAX_TABLES:,} more rankings.")
 
 
-def print_gaps(contrasts: pl.DataFrame) -> None:
-    keys = [key for key in ("alpha", *FAMILY_KEYS) if contrasts[key].n_unique() > 1]
+def print_gaps(contrasts: pl.DataFrame, sweep: Sweep) -> None:
+    keys = [
+        key for key in ("alpha", *FAMILY_KEYS, *sweep.own_keys) if key in contrasts and contrasts[key].n_unique() > 1
+    ]
     rows = [
         {key: row[key] for key in (*keys, "format", "rounds", "versus", "versus_rounds")}
         | {"kendall_tau": with_error(row["difference"], row["se"], signed=True)}
@@ -64,13 +70,14 @@ def print_precision(results: Results) -> None:
 def print_results(results: Results, as_json: bool) -> None:
     store = Store.open(results.location)
     if outcome := Outcome.load(store):
-        print_search(outcome, search_prizes(store.manifest), as_json)
+        print_search(outcome, store.manifest, as_json)
     else:
-        print_sweep(results, as_json)
+        print_sweep(results, store.manifest.sweep, as_json)
     say(f"Results: {results.location}\nReport:  {results.location.address(REPORT)}")
 
 
-def print_search(outcome: Outcome, notes: list[str], as_json: bool) -> None:
+def print_search(outcome: Outcome, manifest: Manifest, as_json: bool) -> None:
+    notes = search_prizes(manifest)
     if as_json:
         print_json(outcome.search.to_dicts())
         return
@@ -80,28 +87,29 @@ def print_search(outcome: Outcome, notes: list[str], as_json: bool) -> None:
         print_table(leaders(outcome), notes=[ERRORS, *notes])
     if outcome.gains:
         print_table(gain_rows(outcome), "Where the gain over the baseline comes from")
-    for sentence in verdict(outcome):
+    for sentence in *verdict(outcome, manifest), *search_assumptions(outcome, manifest):
         out.print(sentence, soft_wrap=True)
-    if outcome.search["win_points"].n_unique() > 1:
-        out.print(INCENTIVES, soft_wrap=True)
 
 
-def print_sweep(results: Results, as_json: bool) -> None:
+def print_sweep(results: Results, sweep: Sweep, as_json: bool) -> None:
     """z-scores where there are settings to average over, and else the cells themselves."""
     scores, cells = results.table("zscores"), results.table("cells")
     if as_json:
         print_json(scores.to_dicts())
     elif averages_settings(scores):
-        print_zscores(scores, cells)
+        print_zscores(scores, cells, sweep)
     elif cells.height:
         named = results.sql("FROM cells SEMI JOIN (FROM grid WHERE named) USING (cell)")
         for size in named.partition_by("teams", maintain_order=True)[:MAX_SIZES]:
-            print_cells(size.sort("setting", "kendall_tau", descending=[False, True], maintain_order=True))
+            print_cells(
+                size.sort("setting", "kendall_tau", descending=[False, True], maintain_order=True),
+                sweep.recording.metrics,
+            )
         contrasts = results.table("contrasts").filter(kind="round_robin", metric="kendall_tau")
         alphas = cells.group_by("family").agg(
             pl.col("alpha").unique().sort()
         )  # each block of a calibration has its own
-        print_gaps(contrasts.join(alphas, on="family", maintain_order="left"))
+        print_gaps(contrasts.join(alphas, on="family", maintain_order="left"), sweep)
     if not as_json:
         print_precision(results)
         print_caveats(cells, results.sql("SELECT compares_scoring FROM about").item())

@@ -18,7 +18,7 @@ from itertools import count
 from typing import Any
 
 from leaguesweep.cluster.worker import work
-from leaguesweep.engine.errors import RunError
+from leaguesweep.engine.errors import InputError, RunError
 
 RETRIES = 10
 OBJECT_STORE_BYTES = 400_000_000
@@ -54,7 +54,7 @@ class Driver:
         try:
             result: bytes = self.ray.get(attempt)
         except self.ray.exceptions.RayError as error:
-            if isinstance(cause := getattr(error, "cause", error), RunError):
+            if isinstance(cause := getattr(error, "cause", error), RunError | InputError):
                 raise RunError(str(cause)) from None
             raise RunError(
                 f"a task failed: {str(error).strip()}\nFinished work is kept: the same command resumes"

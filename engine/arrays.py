@@ -11,6 +11,10 @@ LANES = 32
 # A record is wins * ONE_WIN + draws, so that one sum counts both.
 ONE_WIN = 1 << 16
 
+# How a group that is still to play will be ranked.
+BY_POINTS, AS_THEY_STAND, UNKNOWN = range(3)
+
+Bytes = NDArray[np.uint8]
 Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]
 Ints = NDArray[np.int32]

@@ -1,7 +1,8 @@
 """The errors that users see as one line, without a traceback."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class InputError(ValueError):
@@ -17,3 +18,12 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     known = list(choices)
     near = difflib.get_close_matches(word.lower(), known, n=1)
     return f"Did you mean '{near[0]}'?" if near else f"Choose from: {', '.join(known)}."
+
+
+@contextmanager
+def under(path: str) -> Iterator[None]:
+    """Begin any InputError with the path of the key or the file at fault."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{path}{error}") from error.__cause__

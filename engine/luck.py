@@ -32,6 +32,7 @@ class Luck:
     ) -> None:
         self.kernels, self.seed, self.first = kernels, seed, seasons.start
         self.shape = (clubs, len(seasons))
+        self.kinds = 2 if any(mix) else 1
         self.seated: Sides | None = None
         self.drawn: dict[int, Floats] = {}
 

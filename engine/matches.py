@@ -48,9 +48,22 @@ class Matches:
             self.goal_totals[kind] = self.goals_scored(self.everyone, away_only, less_conceded)
         return self.goal_totals[kind]
 
+    @cached_property
+    def draws(self) -> Ints:
+        """In each season."""
+        draws: Ints = (self.goals[0] == self.goals[1]).sum(axis=0, dtype=np.int32)
+        return draws
+
+    @cached_property
+    def all_goals(self) -> Longs:
+        goals: Longs = self.goals.sum(axis=(0, 1), dtype=np.int64)
+        return goals
+
     def on(self, date: int) -> "Matches":
         day = slice(*np.searchsorted(self.dates, [date, date + 1]))
-        return Matches(self.kernels, self.teams, self.dates[day], self.home[day], self.away[day], self.goals[:, day])
+        return Matches(
+            self.kernels, self.teams, self.dates[day], self.home[day], self.away[day], self.goals[:, day].copy()
+        )
 
     @cached_property
     def home_surplus(self) -> Ints:

@@ -1,25 +1,32 @@
 """What is measured in each season.
 
 A new metric is one decorated function here. It returns a whole number for each season and the unit to divide it by:
-whole numbers add up the same in any order, so results never depend on how the work was cut.
+whole numbers add up the same in any order, so results never depend on how the work was cut. A `fractional` one may
+return any numbers, whose whole parts and fractions are then added up apart.
 A unit of 0 says that the format has no such figure.
 """
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from leaguesweep.engine.arrays import Ints, Sides, by_season, rows_of
+from leaguesweep.engine.arrays import Ints, Sides, rows_of
+from leaguesweep.engine.formats.points import POINT
 from leaguesweep.engine.formats.prizes import Prizes
+from leaguesweep.engine.matches import Matches
 from leaguesweep.engine.prospects import Prospect, Prospects, title_dates
 from leaguesweep.engine.simulation import Simulation
 from leaguesweep.engine.standings import Standings
 
-Counts = tuple[NDArray[np.integer] | NDArray[np.bool_], int]
-Kind = Literal["accuracy", "suspense"]
+Counts = tuple[NDArray[np.number] | NDArray[np.bool_], int]
+Kind = Literal["accuracy", "suspense", "description", "own"]  # more of a description is neither better nor worse
+
+# A batch has at most 2**24 seasons, so neither sum can overflow 64 bits.
+LARGEST_VALUE, FRACTIONS_A_UNIT = 1e11, 2**38
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +57,26 @@ class Seasons:
     @property
     def matches(self) -> int:
         return sum(table.stage.matches for table in self.table.history)
+
+    @property
+    def all_matches(self) -> list[Matches]:
+        return [some for table in self.table.history for some in (table.played.league, *table.played.knockout)]
+
+    @cached_property
+    def idle_sides(self) -> tuple[Ints, Ints]:
+        """How many matches of each season have just one team with nothing at stake, and how many have two."""
+        lines = np.array(self.prizes.lines(self.teams), np.uint8)
+        one, both = np.zeros((2, self.places.shape[1]), np.int32)
+        for prospect in self.prospects:
+            if not (idle := prospect.idle(lines)).any():
+                break
+            for day in prospect.matches:
+                home, away = (
+                    idle[side] if side.ndim == 1 else idle.take(rows_of(idle, side)) for side in (day.home, day.away)
+                )
+                one += (home ^ away).sum(axis=0, dtype=np.int32)
+                both += (home & away).sum(axis=0, dtype=np.int32)
+        return one, both
 
     @property
     def title_race(self) -> Iterator[Prospect]:
@@ -90,6 +117,7 @@ class Metric:
     binary: bool
     uses_prizes: bool
     count: Count
+    fractional: bool = False
 
 
 METRICS: dict[str, Metric] = {}
@@ -97,11 +125,11 @@ PAPER_METRICS = ("kendall_tau", "footrule", "best_wins")
 
 
 def metric(
-    label: str, kind: Kind, sign: int = 1, binary: bool = False, uses_prizes: bool = False
+    label: str, kind: Kind, sign: int = 1, binary: bool = False, uses_prizes: bool = False, fractional: bool = False
 ) -> Callable[[Count], Count]:
     def register(count: Count) -> Count:
         name = count.__name__
-        METRICS[name] = Metric(name, label, count.__doc__ or "", kind, sign, binary, uses_prizes, count)
+        METRICS[name] = Metric(name, label, count.__doc__ or "", kind, sign, binary, uses_prizes, count, fractional)
         return count
 
     return register
@@ -120,6 +148,9 @@ def same_leader(one: Ints, other: Ints) -> NDArray[np.bool_]:
 def persistence(seasons: Seasons) -> Counts:
     """Kendall's tau between the strengths at the start and at the end. It describes the teams, not the format."""
     return tau(seasons.pairs_reversed_by_drift(), seasons.teams)
+
+
+PERSISTENCE = Metric("persistence", "Persistence", "", "description", 1, False, False, persistence)
 
 
 @metric("Kendall's tau", "accuracy")
@@ -190,20 +221,42 @@ def title_rounds_left(seasons: Seasons) -> Counts:
 @metric("Dead matches", "suspense", sign=-1, uses_prizes=True)
 def dead_matches(seasons: Seasons) -> Counts:
     """The share of matches in which neither team's prize can change. Bounds on points undercount them."""
-    places = seasons.places
-    matches, idle = np.zeros_like(places[0]), np.ones(places.shape, np.bool_)
-    for prospect in seasons.prospects:
-        for line in seasons.prizes.lines(len(places)):
-            idle &= (prospect.worst < line) | (prospect.best >= line)
-        if not idle.any():
-            break
-        for day in prospect.matches:
-            home, away = by_season(day.home), by_season(day.away)
-            matches += (idle.take(rows_of(idle, home)) & idle.take(rows_of(idle, away))).sum(axis=0, dtype=np.int32)
-    return matches, seasons.matches
+    return seasons.idle_sides[1], seasons.matches
 
 
 @metric("Leader loses the title", "suspense", binary=True)
 def leader_loses_title(seasons: Seasons) -> Counts:
     """The share of seasons in which the leader after the first stage is not champion."""
     return ~same_leader(seasons.first_stage_places, seasons.places), 1
+
+
+@metric("One-sided matches", "suspense", sign=-1, uses_prizes=True)
+def one_sided_matches(seasons: Seasons) -> Counts:
+    """The share of matches in which just one team's prize can still change."""
+    return seasons.idle_sides[0], seasons.matches
+
+
+@metric("Champion's true rank", "accuracy", sign=-1)
+def champion_rank(seasons: Seasons) -> Counts:
+    """The champion's place in the true ranking, from 1."""
+    return (seasons.true_places * (seasons.places == 0)).sum(axis=0, dtype=np.int32) + 1, 1
+
+
+@metric("Champion's points", "description")
+def champion_points(seasons: Seasons) -> Counts:
+    """The champion's points in the final table, so after any halving."""
+    for_points = any(table.stage.is_for_points for table in seasons.table.history)
+    return (seasons.table.points * (seasons.places == 0)).sum(axis=0, dtype=np.int32), POINT * for_points
+
+
+@metric("Draws", "description")
+def draw_share(seasons: Seasons) -> Counts:
+    """The share of matches that are level after normal time."""
+    return np.add.reduce([some.draws for some in seasons.all_matches]), seasons.matches
+
+
+@metric("Goals a match", "description", fractional=True)
+def goals_per_match(seasons: Seasons) -> Counts:
+    """Both sides' goals in normal time."""
+    goals = np.add.reduce([some.all_goals for some in seasons.all_matches])
+    return goals / seasons.matches, int(seasons.simulation.model.has_goals)

@@ -4,31 +4,52 @@ Every pair of teams is judged alone, on the most and the fewest points that each
 can draw level can overtake. So a place that is ruled out here is truly out of reach, but not the reverse.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from leaguesweep.engine.arrays import Ints, by_season, rows_of
+from leaguesweep.engine.arrays import AS_THEY_STAND, BY_POINTS, UNKNOWN, Bytes, Ints
 from leaguesweep.engine.fixtures import spread
 from leaguesweep.engine.formats.format import Stage
 from leaguesweep.engine.formats.points import Points
+from leaguesweep.engine.kernels import Kernels
 from leaguesweep.engine.matches import Matches
 from leaguesweep.engine.standings import Standings
 
-Above = NDArray[np.bool_]  # [i, j, season]: i is sure to finish above j
+NO_LINES = np.zeros(0, np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
 class Prospect:
-    """The best and worst final place [team, season] just before a date, and that date's matches."""
+    """Just before a date: `above[i, j, season]` if i is sure to finish above j. `matches` are that date's."""
 
+    kernels: Kernels
     date: int
-    best: NDArray[np.int16]
-    worst: NDArray[np.int16]
-    matches: list[Matches]
+    above: Bytes
+    matches: Sequence[Matches] = ()
+
+    @cached_property
+    def places(self) -> Bytes:
+        return self.kernels.reach(self.above, NO_LINES)
+
+    @property
+    def best(self) -> Bytes:
+        """The best final place [team, season]."""
+        best: Bytes = self.places[0]
+        return best
+
+    @property
+    def worst(self) -> Bytes:
+        worst: Bytes = self.places[1]
+        return worst
+
+    def idle(self, lines: Bytes) -> NDArray[np.bool_]:
+        """[team, season]: whether it can no longer cross any of the lines below these places."""
+        idle: NDArray[np.bool_] = self.kernels.reach(self.above, lines)[2].view(np.bool_)
+        return idle
 
 
 @lru_cache(maxsize=1024)
@@ -47,55 +68,69 @@ def title_dates(stages: tuple[Stage, ...]) -> frozenset[int]:
     return frozenset(dates)
 
 
-def reach(above: Above) -> tuple[NDArray[np.int16], NDArray[np.int16]]:
-    """Each team's best and worst place."""
-    counts = above.view(np.uint8)
-    behind, ahead_of = counts.sum(axis=0, dtype=np.uint8), counts.sum(axis=1, dtype=np.uint8)
-    return behind.astype(np.int16), len(above) - 1 - ahead_of.astype(np.int16)
-
-
-def through(stage: Stage, points: Points, above: Above, least: Ints, most: Ints) -> tuple[Above, Ints, Ints]:
-    """Carry what is certain through a stage that has not begun."""
-    best, worst = reach(above)
-    sure = np.ones_like(above)
-    fewest, highest = np.full_like(least, np.iinfo(np.int32).max), np.full_like(most, np.iinfo(np.int32).min)
-    top_group, bottom_group = np.zeros_like(best), np.zeros_like(best)
+def group_rows(stage: Stage, points: Points) -> Ints:
+    """For each group: its first place and its end, how it is ranked, and the points for losing and winning all."""
+    rows = []
     for places, group in stage.placed_groups:
-        top_group += best >= places.stop
-        bottom_group += worst >= places.stop
-        may_join = (best < places.stop) & (worst >= places.start)
+        ranking = BY_POINTS if group.pairing.ranks_by_points else UNKNOWN if group.pairing.plays else AS_THEY_STAND
         games = group.games_for_points
-        low, high = group.carried(least) + games * points.loss, group.carried(most) + games * points.win
-        fewest = np.where(may_join, np.minimum(fewest, low), fewest)
-        highest = np.where(may_join, np.maximum(highest, high), highest)
-        holds = group.pairing.stays_above(low[:, None] > high, above)
-        sure &= holds | ~(may_join[:, None] & may_join)
-    return sure & (above | (bottom_group[:, None] <= top_group)), fewest, highest
+        rows.append((places.start, places.stop, ranking, games * points.loss, games * points.win))
+    return np.array(rows, np.int32)
+
+
+@dataclass(frozen=True, eq=False)
+class Outlook:
+    """Part of the way through a stage. `bounds[fewest or most, team, season]` are the points that it may end with.
+
+    `level` and `last_date` are as in `Played`. Only what they show of the dates before a prospect's is used.
+    """
+
+    kernels: Kernels
+    stages: Sequence[Stage]  # this one, and those to come
+    points: Points
+    bounds: Ints
+    level: Ints
+    last_date: Ints | None
+
+    @cached_property
+    def later_groups(self) -> list[Ints]:
+        return [group_rows(stage, self.points) for stage in self.stages[1:]]
+
+    @cached_property
+    def group_starts(self) -> Ints:
+        """The first place of each team's group."""
+        starts = [places.start for places, group in self.stages[0].placed_groups for _ in range(group.size)]
+        return np.array(starts, np.int32).take(self.level)
+
+    def settle(self, matches: Matches, sign: int = 1) -> None:
+        """Count these matches as played or, with a sign of -1, as still to play."""
+        to_win, to_draw = (sign * (earned - self.points.loss) for earned in (self.points.win, self.points.draw))
+        self.kernels.settle_points(self.bounds, matches.home, matches.away, matches.goals, to_win, to_draw)
+
+    def prospect(self, date: int, matches: Sequence[Matches] = ()) -> Prospect:
+        kernels, level, bounds, least = self.kernels, self.level, self.bounds, self.bounds[0]
+        if self.last_date is not None:  # the teams that are still in a knockout are level, whatever their points
+            alive = self.last_date >= date
+            level, least = np.where(alive, self.group_starts, level), np.where(alive, np.iinfo(np.int32).min, least)
+        above = kernels.sure_above(level, least, bounds[1])
+        for stage, groups in zip(self.stages[1:], self.later_groups, strict=True):
+            carried = np.array([group.carried(bounds) for group in stage.groups])
+            above, bounds = kernels.through_stage(above, kernels.reach(above, NO_LINES), groups, carried)
+        return Prospect(kernels, date, above, matches)
 
 
 def prospects(final: Standings) -> Iterator[Prospect]:
     """From the last date backwards."""
-    history, points = final.history, final.scoring
-    date = sum(table.stage.rounds for table in history)
+    history = final.history
+    stages = [table.stage for table in history]
+    date = sum(stage.rounds for stage in stages)
     for number, table in reversed(list(enumerate(history))):
-        played, level = table.played, table.played.level
-        least, most = table.points.copy(), table.points.copy()
-        higher, together = level[:, None] < level, level[:, None] == level
+        played, bounds = table.played, np.array([table.points, table.points])
+        outlook = Outlook(played.league.kernels, stages[number:], final.scoring, bounds, played.level, played.last_date)
         for _ in range(table.stage.rounds):
             date -= 1
-            today = played.league.on(date)
-            for side, own, other in (today.home, *today.goals), (today.away, *today.goals[::-1]):
-                earned = np.where(own > other, points.win, np.where(own < other, points.loss, points.draw))
-                rows = rows_of(level, by_season(side))
-                least.ravel()[rows] -= earned - points.loss
-                most.ravel()[rows] += points.win - earned
-            above = higher | (together & (least[:, None] > most))
-            if played.last_date is not None:
-                above &= ~still_in_one_knockout(table, played.last_date >= date)
-            fewest, highest = least, most
-            for later in history[number + 1 :]:
-                above, fewest, highest = through(later.stage, points, above, fewest, highest)
-            yield Prospect(date, *reach(above), [today, *(leg for leg in played.knockout if leg.dates[0] == date)])
+            outlook.settle(today := played.league.on(date), sign=-1)
+            yield outlook.prospect(date, [today, *(leg for leg in played.knockout if leg.dates[0] == date)])
 
 
 class Prospects:
@@ -110,10 +145,3 @@ class Prospects:
         for prospect in self.rest:
             self.known.append(prospect)
             yield prospect
-
-
-def still_in_one_knockout(table: Standings, alive: NDArray[np.bool_]) -> Above:
-    starts = [places.start for places, group in table.stage.placed_groups for _ in range(group.size)]
-    group = np.array(starts, np.uint8).take(table.played.level)
-    rivals: Above = alive[:, None] & alive & (group[:, None] == group)
-    return rivals

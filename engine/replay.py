@@ -75,7 +75,7 @@ class Replay:
             real.kernels, real.teams, real.dates[taken], real.home[taken], real.away[taken], real.goals[:, taken]
         )
 
-    def play(self, fixtures: Fixtures) -> Matches:
+    def play_schedule(self, fixtures: Fixtures) -> Matches:
         wanted = meetings_of(fixtures.home.ravel(), fixtures.away.ravel(), len(self.start.names))
         offered = self.left & ~self.start.play_offs if self.stage == 1 else self.left
         taken = self.earliest(wanted, offered)

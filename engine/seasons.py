@@ -2,17 +2,18 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import cache
 
 import numpy as np
 
 from leaguesweep.engine.arrays import LANES
+from leaguesweep.engine.effort import play_with_effort
 from leaguesweep.engine.formats.format import Contest, Stage
 from leaguesweep.engine.formats.points import Points
 from leaguesweep.engine.kernels import Kernels
-from leaguesweep.engine.kernels.stream import Purpose
 from leaguesweep.engine.luck import Luck
 from leaguesweep.engine.metrics import Seasons
+from leaguesweep.engine.models.match_models import MatchModel
 from leaguesweep.engine.models.teams import Teams
 from leaguesweep.engine.models.world import World
 from leaguesweep.engine.prospects import Prospects
@@ -46,13 +47,14 @@ class SameTable:
     next_stages: dict[Stage, SameMatches] = field(default_factory=dict)
 
 
-Trees = dict[int, SameTable]  # one for each length of calendar, since the length sets the drift
+# Contests play the same first stage if they have the same length, which sets the drift, and the same match model.
+Trees = dict[tuple[int, MatchModel], SameTable]
 
 
-def share_work(contests: Sequence[Contest]) -> Trees:
+def share_work(contests: Sequence[Contest], model: MatchModel) -> Trees:
     trees: Trees = {}
     for number, contest in enumerate(contests):
-        node, date = trees.setdefault(contest.format.rounds, SameTable()), 0
+        node, date = trees.setdefault((contest.format.rounds, model.under(contest.points)), SameTable()), 0
         for stage in contest.format.stages:
             if (bare := stage.without_scoring) not in node.next_stages:
                 node.next_stages[bare] = SameMatches(plan_of(bare), date)
@@ -67,19 +69,35 @@ def play_tree(node: SameTable, simulation: Simulation, table: Standings | None) 
         prospects = Prospects(table)
         for number, contest in node.finished.items():
             yield number, Seasons(simulation, table, contest.format.prizes, prospects)
-    lots = Purpose.TABLE_LOTS.numbered(len(table.history) if table else 0)
-    by_lot = partial(simulation.luck.by_lot, purpose=lots)
+    by_lot = simulation.table_lots(len(table.history) if table else 0)
     for alike in node.next_stages.values():
         played = play_stage(simulation, alike.plan, alike.first_date, table)
         for (stage, points), rest in alike.scorings.items():
             yield from play_tree(rest, simulation, Standings(stage, points, played, table, by_lot))
 
 
+def contests_in(node: SameTable) -> Iterator[tuple[int, Contest]]:
+    yield from node.finished.items()
+    for alike in node.next_stages.values():
+        for rest in alike.scorings.values():
+            yield from contests_in(rest)
+
+
+def play_apart(root: SameTable, simulation: Simulation) -> Iterator[tuple[int, Seasons]]:
+    """Where effort rests on the table, the rules and the prizes bear on every match. So only luck is shared."""
+    for number, contest in contests_in(root):
+        table = play_with_effort(simulation, contest)
+        yield number, Seasons(simulation, table, contest.format.prizes, Prospects(table))
+
+
 def play_block(luck: Luck, leagues: dict[int, tuple[World, Trees]], block: range, record: Record) -> None:
     for league, (world, trees) in leagues.items():
         teams = Teams(world, luck)
-        for rounds, root in trees.items():
-            for contest, seasons in play_tree(root, Simulation(teams, rounds), None):
+        for (rounds, model), root in trees.items():
+            simulation = Simulation(teams, rounds, model)
+            for contest, seasons in (
+                play_apart(root, simulation) if world.has_effort else play_tree(root, simulation, None)
+            ):
                 record(league, contest, block, seasons)
 
 
@@ -98,14 +116,14 @@ def play_seasons(
     before the next is drawn, so that they take turns in the same cached memory.
     """
     let_malloc_keep_large_blocks()
-    trees: dict[int, Trees] = {}
+    trees: dict[tuple[int, MatchModel], Trees] = {}
     by_luck: dict[object, dict[int, tuple[World, Trees]]] = {}
     for league, (world, contests) in enumerate(leagues):
-        if id(contests) not in trees:
-            trees[id(contests)] = share_work(contests)
-        by_luck.setdefault(world.luck_key, {})[league] = world, trees[id(contests)]
+        if (key := (id(contests), world.model)) not in trees:
+            trees[key] = share_work(contests, world.model)
+        by_luck.setdefault(world.luck_key, {})[league] = world, trees[key]
     for sharing in by_luck.values():
-        calendars = {rounds for _, own in sharing.values() for rounds in own}
+        calendars = {rounds for _, own in sharing.values() for rounds, _ in own}
         world, _ = next(iter(sharing.values()))
         fitting = TEAM_DATES_A_BLOCK // (max(calendars) * world.clubs_drawn)
         size = max(LANES, min(MAX_BLOCK, fitting) // LANES * LANES)

@@ -1,7 +1,8 @@
 """Simulated matches: a block's teams, drifting over a calendar of so many rounds."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,7 @@ from leaguesweep.engine.formats.brackets import Tie
 from leaguesweep.engine.kernels.stream import Purpose
 from leaguesweep.engine.luck import Luck
 from leaguesweep.engine.matches import Matches
-from leaguesweep.engine.models.match_models import MatchDays
+from leaguesweep.engine.models.match_models import MatchDays, MatchModel
 from leaguesweep.engine.models.teams import Teams
 from leaguesweep.engine.stages import Verdict
 
@@ -21,6 +22,7 @@ from leaguesweep.engine.stages import Verdict
 class Simulation:
     teams: Teams
     rounds: int
+    model: MatchModel
 
     @property
     def luck(self) -> Luck:
@@ -37,24 +39,38 @@ class Simulation:
         return self.teams.drift * np.float32((self.teams.world.drift_rounds or self.rounds) ** -0.5)
 
     @cached_property
+    def mean_strength(self) -> Floats:
+        """Over the rounds."""
+        return self.teams.strength + self.step * (self.luck.areas[self.rounds] * np.float32(1 / self.rounds))
+
+    @cached_property
     def true_places(self) -> Ints:
-        """By strength, averaged over the rounds."""
-        mean_walk = self.luck.areas[self.rounds] * np.float32(1 / self.rounds)
-        return self.luck.rank(self.teams.strength + self.step * mean_walk)
+        return self.luck.rank(self.mean_strength)
 
     @cached_property
     def days(self) -> MatchDays:
         return MatchDays(self.luck.kernels, self.teams.start, self.step, self.luck.walks, self.luck.uniforms)
 
-    def play(self, fixtures: Fixtures) -> Matches:
-        goals = self.teams.world.model.play(self.days, fixtures)
+    def days_on(self, date: int) -> MatchDays:
+        """Teams try as hard on every date, unless a subclass says otherwise."""
+        return self.days
+
+    def table_lots(self, stage: int) -> Callable[[Ints], Ints]:
+        return partial(self.luck.by_lot, purpose=Purpose.TABLE_LOTS.numbered(stage))
+
+    def play_schedule(self, fixtures: Fixtures) -> Matches:
+        return self.play_on(0, fixtures)
+
+    def play_on(self, date: int, fixtures: Fixtures) -> Matches:
+        """With the effort of that date."""
+        goals = self.model.play(self.days_on(date), fixtures)
         return Matches(self.luck.kernels, self.teams.world.teams, fixtures.dates, fixtures.home, fixtures.away, goals)
 
     def play_extra_time(self, date: int, home: Sides, away: Sides) -> Ints:
         """With that date's ratings, and luck of its own."""
         uniforms = self.luck.uniform(Purpose.EXTRA_TIME.numbered(date))
-        day = replace(self.days, walks=self.luck.walks[date : date + 1], uniforms=uniforms[None])
-        return self.teams.world.model.in_extra_time.play(day, Fixtures.on(0, home, away))
+        day = replace(self.days_on(date), walks=self.luck.walks[date : date + 1], uniforms=uniforms[None])
+        return self.model.in_extra_time.play(day, Fixtures.on(0, home, away))
 
     def wins_toss(self, purpose: int, teams: Sides) -> NDArray[np.bool_]:
         coin = self.luck.uniform(purpose)
@@ -66,11 +82,11 @@ class Simulation:
             high, low = np.where(swapped, low, high), np.where(swapped, high, low)
             upset, legs = self.decide_ties(tie, dates, high, low, seeded=True)
             return upset ^ swapped, legs
-        last = int(dates[-1])
-        legs = [self.play(Fixtures.on(last, high, low))]
+        first, last = int(dates[0]), int(dates[-1])
+        legs = [self.play_on(last, Fixtures.on(last, high, low))]
         lead = legs[0].goals[0].astype(np.int64) - legs[0].goals[1]  # of the higher seed
         if tie.legs == 2:
-            legs.insert(0, self.play(Fixtures.on(int(dates[0]), low, high)))
+            legs.insert(0, self.play_on(first, Fixtures.on(first, low, high)))
             lead += legs[0].goals[1] - legs[0].goals[0]
         if tie.has_extra_time:
             goals = self.play_extra_time(last, high, low)

@@ -25,7 +25,7 @@ class MatchSource(Protocol):
     def shape(self) -> tuple[int, int]:
         """Teams, and seasons."""
 
-    def play(self, fixtures: Fixtures) -> Matches: ...
+    def play_schedule(self, fixtures: Fixtures) -> Matches: ...
 
     def decide_ties(self, tie: Tie, dates: Ints, high: Sides, low: Sides, seeded: bool) -> Verdict:
         """Unless the teams are `seeded`, which of them is `high` means nothing."""
@@ -104,7 +104,7 @@ def play_stage(source: MatchSource, plan: StagePlan, first_date: int, before: St
     """First the matches that are scheduled, and then those that each group's pairing makes as it goes."""
     stage, schedule = plan.stage, plan.schedule
     home, away = sides_after(before, schedule) if before else (schedule.home, schedule.away)
-    league = source.play(Fixtures(schedule.dates + first_date, home, away))
+    league = source.play_schedule(Fixtures(schedule.dates + first_date, home, away))
     played = Played(league, plan.levels.take(before.places) if before else all_level(*source.shape))
     dates = range(first_date, first_date + stage.rounds)
     for places, group in stage.placed_groups:

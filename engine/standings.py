@@ -61,12 +61,13 @@ class Standings:
     def points(self) -> Ints:
         points = self.played.league.points(self.scoring)
         if self.before:
-            points += self.by_group(Group.carried)
+            points += by_group(self.stage, self.before, Group.carried)
         return points if self.deducted is None else points - self.deducted
 
     @property
     def lost_to_rounding(self) -> Ints:
-        return self.by_group(Group.lost_to_rounding)
+        assert self.before
+        return by_group(self.stage, self.before, Group.lost_to_rounding)
 
     @cached_property
     def places(self) -> Ints:
@@ -78,17 +79,6 @@ class Standings:
     @cached_property
     def order(self) -> Sides:
         return order_of(self.places)
-
-    def by_group(self, convert: Callable[[Group, Ints], Ints]) -> Ints:
-        """Convert each team's earlier points by the rules of its group."""
-        assert self.before
-        previous = self.stage.groups[0]
-        values = convert(previous, self.before.points)
-        for places, group in self.stage.placed_groups[1:]:
-            if (group.carry, group.rounding) != (previous.carry, previous.rounding):
-                values = np.where(self.before.places >= places.start, convert(group, self.before.points), values)
-            previous = group
-        return values
 
     def refine(self, level: Ints, key: Key) -> Ints:
         """Part the teams on each level by a key, highest first."""
@@ -110,3 +100,14 @@ class Standings:
         """Over the league matches of one stage, or of all so far."""
         counted = self.history if stage is None else [self.history[stage]]
         return reduce(operator.add, (total(table.played.league, self.scoring, among) for table in counted))
+
+
+def by_group(stage: Stage, before: Standings, convert: Callable[[Group, Ints], Ints]) -> Ints:
+    """Convert each team's earlier points by the rules of its group in this stage."""
+    previous = stage.groups[0]
+    values = convert(previous, before.points)
+    for places, group in stage.placed_groups[1:]:
+        if (group.carry, group.rounding) != (previous.carry, previous.rounding):
+            values = np.where(before.places >= places.start, convert(group, before.points), values)
+        previous = group
+    return values

@@ -24,6 +24,8 @@ from leaguesweep.engine.errors import InputError, RunError
 # A name loads on first use, so that a quick command does not wait for the libraries of the others.
 _HOMES = {
     "analysis.report.figures": ["Chart"],
+    "engine.own.metrics": ["PlayedSeasons"],
+    "engine.own.models": ["Side"],
     "study.analyze": ["analyze"],
     "study.backtest": ["Backtest", "backtest"],
     "study.calibrate": ["Calibration", "calibrate"],
@@ -51,10 +53,12 @@ __all__ = [
     "Explanation",
     "InputError",
     "Plan",
+    "PlayedSeasons",
     "Ratings",
     "Results",
     "RunError",
     "Selection",
+    "Side",
     "Status",
     "analyze",
     "backtest",
@@ -76,6 +80,8 @@ __all__ = [
 
 if TYPE_CHECKING:
     from leaguesweep.analysis.report.figures import Chart
+    from leaguesweep.engine.own.metrics import PlayedSeasons
+    from leaguesweep.engine.own.models import Side
     from leaguesweep.study.analyze import analyze
     from leaguesweep.study.backtest import Backtest, backtest
     from leaguesweep.study.calibrate import Calibration, calibrate

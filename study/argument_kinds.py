@@ -17,7 +17,14 @@ import numpy as np
 
 from leaguesweep.analysis.matches.sources import Frame
 from leaguesweep.engine.errors import InputError
-from leaguesweep.study.arguments import StandsForClubs, StandsForFolder, StandsForFormat, StandsForSweep
+from leaguesweep.study.arguments import (
+    Invertible,
+    Playable,
+    StandsForClubs,
+    StandsForFolder,
+    StandsForFormat,
+    StandsForSweep,
+)
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -29,6 +36,8 @@ WORDS = {
     Literal: "text",
     Path: "a path",
     Frame: "a table",
+    Playable: "a model",
+    Invertible: "a distribution",
     Mapping: "a dict",
     Iterable: "a list of them",
     Callable: "a function",

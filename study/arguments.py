@@ -1,15 +1,16 @@
 """Turn what a notebook has at hand into what a sweep file would hold."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
 from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.formats.format import Format
 from leaguesweep.sweeps.cells import Sweep
+from leaguesweep.sweeps.code.files import REFERENCE
 from leaguesweep.sweeps.inline_tables import format_names
 from leaguesweep.sweeps.loading import load_sweep
 from leaguesweep.sweeps.overrides import Keys
@@ -42,9 +43,29 @@ class StandsForFolder(StandIn):
     """`Results`."""
 
 
+@runtime_checkable
+class Playable(Protocol):
+    """A user's match model."""
+
+    def play(self, home: Any, away: Any, /) -> Any: ...
+
+
+@runtime_checkable
+class Invertible(Protocol):
+    """A SciPy distribution."""
+
+    def ppf(self, q: Any, /) -> Any: ...
+
+
 Numbers = float | Iterable[float]
 Wholes = int | Iterable[int]
 Names = str | Iterable[str]
+MetricLike = str | Callable[..., Any]
+Metrics = MetricLike | Iterable[MetricLike]
+ModelLike = str | Callable[..., Any] | Playable
+Models = ModelLike | Iterable[ModelLike]
+ShapeLike = str | Callable[..., Any] | Invertible
+Shapes = ShapeLike | Iterable[ShapeLike]
 Source = str | Path
 FormatLike = str | Path | Keys | StandsForFormat
 ClubsLike = str | Path | Keys | StandsForClubs
@@ -70,7 +91,7 @@ def plain(value: Any) -> Any:
         return str(Path(value).expanduser().absolute())
     if isinstance(value, Mapping):
         return {plain(key): plain(entry) for key, entry in value.items()}
-    if isinstance(value, Iterable) and not isinstance(value, str | bytes):
+    if isinstance(value, Iterable) and not isinstance(value, str | bytes | Playable):
         return [plain(entry) for entry in value]
     return value
 
@@ -81,6 +102,17 @@ def from_here(value: Any) -> Any:
     if isinstance(value, list):
         return list(map(from_here, value))
     return plain(Path(value.strip())) if isinstance(value, str) and value.strip().lower().endswith(".toml") else value
+
+
+def code_from_here(value: Any) -> Any:
+    """Likewise for the files in references such as mine.py:Elo, wherever they stand."""
+    if isinstance(value, dict):
+        split = {key: own.split(",") for key, own in value.items() if key == "metrics" and isinstance(own, str)}
+        return {key: code_from_here(own) for key, own in (value | split).items()}
+    if isinstance(value, list):
+        return list(map(code_from_here, value))
+    found = REFERENCE.fullmatch(value) if isinstance(value, str) else None
+    return f"{plain(Path(found['file']))}:{found['name']}" if found else value
 
 
 def listed(value: Any) -> list[Any]:
@@ -107,4 +139,4 @@ def sweep_from(
 ) -> Sweep:
     """`load_sweep`, for any arguments that `plain` takes."""
     given = sweep if isinstance(sweep, str | Path) else plain(sweep)
-    return load_sweep(given, plain(within), without, argument, **plain(keys))
+    return load_sweep(given, code_from_here(plain(within)), without, argument, **code_from_here(plain(keys)))

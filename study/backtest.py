@@ -16,6 +16,7 @@ from leaguesweep.analysis.report.backtest_report import SCORE_NAMES, backtest_re
 from leaguesweep.analysis.report.blocks import Report
 from leaguesweep.analysis.report.page import render
 from leaguesweep.engine.errors import InputError
+from leaguesweep.engine.models.match_models import MODELS
 from leaguesweep.engine.words import listing
 from leaguesweep.study.argument_kinds import checks_arguments
 from leaguesweep.study.arguments import Source
@@ -165,7 +166,9 @@ def backtest(
     seasons = usable(partial(with_rounds_to_forecast, season, correlated) for season in selection.read(files))
     offered = replace(selection, season=tune_season).read(tuners or files) if tuners or tune_season else []
     pairs = tuning_pairs(seasons, offered, paper) if lambda_ is None else [(season, None) for season in seasons]
-    methods = {name: correlated if name == correlated.model else Method(name, 0, paper) for name in LIKELIHOODS}
+    methods = {
+        name: Method(name, correlated.rho if "rho" in MODELS[name].settable else 0, paper) for name in LIKELIHOODS
+    }
     rhos = sorted({*RHOS, correlated.rho}) if len(pairs) > 1 else [correlated.rho]
     tuned, frames = cache(tune), []
     for number, (season, tuner) in enumerate(pairs):

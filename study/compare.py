@@ -1,7 +1,7 @@
 """Compare a few formats in one process, without Ray and without files."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -10,16 +10,28 @@ import polars as pl
 import pyarrow as pa
 
 from leaguesweep.analysis.connections import connect
-from leaguesweep.analysis.queries import SETTING_KEYS, script
+from leaguesweep.analysis.queries import script, setting_keys_of
 from leaguesweep.analysis.report.blocks import Report
 from leaguesweep.analysis.report.findings import Findings
 from leaguesweep.analysis.report.sweep_report import sweep_report
-from leaguesweep.analysis.tables import build_cells, build_club_chances, build_software, build_summaries
+from leaguesweep.analysis.tables import build_cells, build_club_chances, build_software, build_summaries, name_own_keys
 from leaguesweep.analysis.wording import cell_notes, compares_scoring
 from leaguesweep.engine.kernels import Engine
 from leaguesweep.engine.kernels.stream import STREAM_VERSION
+from leaguesweep.engine.metrics import Metric
 from leaguesweep.study.argument_kinds import checks_arguments
-from leaguesweep.study.arguments import ClubsLike, FormatLike, Names, Numbers, SweepLike, Wholes, from_here, sweep_from
+from leaguesweep.study.arguments import (
+    ClubsLike,
+    FormatLike,
+    Metrics,
+    Models,
+    Numbers,
+    Shapes,
+    SweepLike,
+    Wholes,
+    from_here,
+    sweep_from,
+)
 from leaguesweep.study.display import Charted, Displayed
 from leaguesweep.study.execution import check_options
 from leaguesweep.sweeps.cells import Sweep
@@ -64,23 +76,28 @@ class Comparison(Displayed, Charted):
     _rows: list[pa.Table]
 
     @property
+    def metrics(self) -> Mapping[str, Metric]:
+        """Those that were measured, by name."""
+        return self._manifest.sweep.recording.metrics
+
+    @property
     def table(self) -> pl.DataFrame:
         """The cells in the order named, each with its paired `METRIC_difference` from the status quo, `versus`."""
         order = self.gaps.select("cell", "peers", "versus").unique(maintain_order=True)
         table = self.cells.join(order, on="cell", maintain_order="right")
-        for name in self._manifest.sweep.recording.metrics:
+        for name in self.metrics:
             columns = {f"{name}_difference": "difference", f"{name}_difference_se": "se"}
             gaps = self.gaps.filter(metric=name).select("cell", **columns)
             table = table.join(gaps, on="cell", how="left", maintain_order="left")
         return table
 
     def _tables(self) -> dict[str, pl.DataFrame]:
-        table, names = self.table, self._manifest.sweep.recording.metrics
+        table, names, keys = self.table, self.metrics, setting_keys_of(self.cells.columns)
         gaps = {f"{name}{end}": f"{name}_difference{end}" for name in names for end in ("", "_se")}
         from_status_quo = table.filter(pl.col("kendall_tau_difference").is_not_null())
         return {
-            "Means": table.select(*SETTING_KEYS, "format", "rounds", "matches", "seasons", *gaps),
-            "Paired differences": from_status_quo.select(*SETTING_KEYS, "format", "versus", **gaps),
+            "Means": table.select(*keys, "format", "rounds", "matches", "seasons", *gaps),
+            "Paired differences": from_status_quo.select(*keys, "format", "versus", **gaps),
             "Each club's chances": self.club_chances,
         }
 
@@ -91,6 +108,7 @@ class Comparison(Displayed, Charted):
         with cell_tables(self._manifest.sweep, self._rows) as database:
             build_summaries(database, self._manifest.sweep, self._manifest.engine, {})
             build_software(database, Inventory())
+            name_own_keys(database, self._manifest.sweep)
             return sweep_report(Findings(database, self._manifest))
 
 
@@ -99,7 +117,7 @@ def compare(
     formats: FormatLike | Iterable[FormatLike],
     *,
     league: SweepLike | None = None,
-    model: Names | None = None,
+    model: Models | None = None,
     teams: Wholes | None = None,
     alpha: Numbers | None = None,
     sigma: Numbers | None = None,
@@ -107,6 +125,13 @@ def compare(
     rho: Numbers | None = None,
     intercept: Numbers | None = None,
     home_advantage: Numbers | None = None,
+    dependence: Numbers | None = None,
+    points_response: Numbers | None = None,
+    parameters: Mapping[str, Numbers] | None = None,
+    skew: Numbers | None = None,
+    strengths: Shapes | None = None,
+    idle_attack: Numbers | None = None,
+    idle_defence: Numbers | None = None,
     drift_rounds: Wholes | None = None,
     pool: Wholes | None = None,
     shared: Wholes | None = None,
@@ -116,7 +141,7 @@ def compare(
     prize_places: Wholes | None = None,
     seasons: int | None = None,
     seed: int | None = None,
-    metrics: Names | None = None,
+    metrics: Metrics | None = None,
     workers: int | None = None,
     engine: Engine = "numba",
     progress: Progress | None = None,
@@ -130,7 +155,8 @@ def compare(
         formats: Each in the notation, or a preset, a format file, a format table, tables by name, or an `Explanation`.
         league: A `Calibration` or its sweep file, whose settings are played. The other keywords replace its
             keys, but `alpha` picks among those that it was fitted at.
-        model: "correlated-poisson" (the default), "poisson" or "ordinal".
+        model: "correlated-poisson" (the default), "poisson", "dixon-coles" or "ordinal". Your own is a function, a
+            class or an object, or named like "mine.py:Elo".
         teams: By default the sizes that the formats fix, or else 12.
         alpha: The steadiness of form: 20 by default, and inf for no drift.
         sigma: The spread of the ratings: 0.3 by default.
@@ -138,6 +164,13 @@ def compare(
         rho: The correlation of attack and defence. By default the model's.
         intercept: The log of the away goals, or the ordinal model's margin for a draw. By default the model's.
         home_advantage: By default the model's.
+        dependence: Among the lowest scores, in the dixon-coles model: -0.07 by default.
+        points_response: How far its teams respond to the points for a win: 0 by default, and 1 as real ones did.
+        parameters: Those of your own model, by name, each with one value or several.
+        skew: Stretch the strong end of the ratings. At 0.3 their skewness is near 1.
+        strengths: A SciPy distribution, as an object or as in "pareto(5)", or your own function of standard normals.
+        idle_attack: Added to the attack of a team with nothing at stake. Real seasons give -0.046.
+        idle_defence: Likewise to its defence. They give -0.205.
         drift_rounds: The rounds in which a team drifts a season's worth, so that longer seasons drift further.
         pool: Draw this many clubs, and let each league take the strongest.
         shared: How many of the pool's strongest are scored apart. By default those of the smallest league.
@@ -147,7 +180,7 @@ def compare(
         prize_places: Every place that is worth more than the next.
         seasons: For each cell: 100,000 by default.
         seed: Of the random stream.
-        metrics: Those beyond the paper's three, or "all".
+        metrics: Those beyond the paper's three, or "all". Your own is a function, or named like "mine.py:upsets".
         workers: How many threads to use, up to three.
         engine: The compiled kernels, or their plain NumPy twins.
         progress: Called with the work done and the work in all.
@@ -169,6 +202,13 @@ def compare(
         "rho": rho,
         "intercept": intercept,
         "home_advantage": home_advantage,
+        "dependence": dependence,
+        "points_response": points_response,
+        "parameters": parameters,
+        "skew": skew,
+        "strengths": strengths,
+        "idle_attack": idle_attack,
+        "idle_defence": idle_defence,
         "drift_rounds": drift_rounds,
         "pool": pool,
         "shared": shared,
@@ -177,13 +217,14 @@ def compare(
     prizes = {"top_places": top_places, "bottom_places": bottom_places, "prize_places": prize_places}
     keys = {"seasons": seasons, "seed": seed, "metrics": metrics, **prizes}
     sweep = sweep_from(league, {"grid": grid}, NOT_THE_LEAGUE, "league", **keys)
-    for note in sweep.notes:
+    for note in *sweep.notes, *sweep.equal_clubs:
         log.info(note)
 
     manifest = Manifest(sweep, engine, STREAM_VERSION, software={})
     rows = list(play(whole_work(sweep), manifest.job, lambda seconds: Threads(workers), as_they_are, progress))
     with cell_tables(sweep, rows) as database:
-        database.execute(script("gaps", sweep.recording.metrics))
+        database.execute(script("gaps", sweep))
+        name_own_keys(database, sweep)
         cells, differences, gaps = (database.table(name).pl() for name in ("cells", "differences", "gaps"))
         chances = database.table("club_chances").pl() if sweep.file.clubs else pl.DataFrame()
     return Comparison(cells, differences, gaps, chances, compares_scoring(sweep), manifest, rows)

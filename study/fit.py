@@ -56,7 +56,8 @@ class Ratings(Displayed, StandsForClubs):
             "matches": len(fit.season.home),
             "intercept": fit.intercept,
             "home_advantage": fit.home_advantage,
-            "rho": fit.method.rho if "rho" in MODELS[fit.method.model]().keys else None,
+            "rho": fit.method.rho if "rho" in MODELS[fit.method.model].keys else None,
+            **(dict(zip(("dependence", "dependence_se"), fit.dependence, strict=True)) if fit.dependence else {}),
             "lambda": fit.lambda_,
             "sigma": 1 / math.sqrt(fit.lambda_) if fit.lambda_ else None,
         }
@@ -65,7 +66,7 @@ class Ratings(Displayed, StandsForClubs):
     def clubs(self) -> dict[str, Any]:
         """What a clubs file holds: it can stand as `clubs` in a grid or in `compare`."""
         fit, ratings = self.fit, self.fit.ratings.round(8).T.tolist()
-        settings = {key: self.summary[key] for key in ("model", "intercept", "home_advantage", "rho")}
+        settings = {key: self.summary.get(key) for key in ("model", "intercept", "home_advantage", "rho", "dependence")}
         return {
             **{key: round(v, 4) if isinstance(v, float) else v for key, v in settings.items() if v is not None},
             "covariance": fit.covariance.round(10).tolist(),
@@ -104,7 +105,7 @@ def fit(
 
     Args:
         source: A results file, its URL, or a polars, pandas or Arrow table.
-        model: "correlated-poisson", "poisson" or "ordinal".
+        model: "correlated-poisson", "poisson", "dixon-coles" or "ordinal".
         lambda_: The penalty on the ratings. By default it is tuned on that season.
         rho: The prior correlation of attack and defence. By default 0.45.
         paper: Follow Lasek and Gagolewski's code: no free intercept, their rounds and their tuning.

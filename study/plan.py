@@ -12,7 +12,16 @@ import polars as pl
 from leaguesweep.analysis.sums import Sums
 from leaguesweep.engine.kernels import Engine
 from leaguesweep.study.argument_kinds import checks_arguments
-from leaguesweep.study.arguments import ClubsLike, FormatLike, Names, SweepLike, Wholes, from_here, plain, sweep_from
+from leaguesweep.study.arguments import (
+    ClubsLike,
+    FormatLike,
+    Metrics,
+    SweepLike,
+    Wholes,
+    from_here,
+    plain,
+    sweep_from,
+)
 from leaguesweep.study.display import Displayed
 from leaguesweep.study.execution import RAY_FROM_SECONDS, check_options
 from leaguesweep.study.precision import joined, settings_of, shortfall
@@ -70,7 +79,7 @@ def pilot_works(sweep: Sweep, job: Job) -> tuple[list[Work], float, float]:
     sample, works = sweep.leagues[:: -(-len(sweep.leagues) // PILOT_LEAGUES)], []
     first = [Work(league, range(min(FIRST_CHECKPOINT, sweep.file.seasons))) for league in sample]
     list(play([Work(sample[0], range(2))], job, lambda seconds: Threads(1), as_they_are))  # loads the kernels
-    sums, started = Sums(job.recording.metrics), time.perf_counter()
+    sums, started = Sums(job.recording.metrics.values()), time.perf_counter()
     sums.add(play(first, job, lambda seconds: Threads(1), as_they_are), sweep.cell_ids)
     pace = (time.perf_counter() - started) / sum(costs(first, job))
     for league in sample:
@@ -95,7 +104,7 @@ def plan(
     format: FormatLike | Iterable[FormatLike] | None = None,
     seasons: int | None = None,
     seed: int | None = None,
-    metrics: Names | None = None,
+    metrics: Metrics | None = None,
     top_places: int | None = None,
     bottom_places: int | None = None,
     prize_places: Wholes | None = None,
@@ -121,7 +130,7 @@ def plan(
         format: Play these formats, in all the sweep's settings.
         seasons: For each cell. With `precision`, the cap.
         seed: Of the random stream.
-        metrics: Those beyond the paper's three, or "all".
+        metrics: Those beyond the paper's three, or "all". Your own is a function, or named like "mine.py:upsets".
         top_places: How many places lead to Europe.
         bottom_places: How many go down.
         prize_places: Every place that is worth more than the next.

@@ -8,7 +8,6 @@ import numpy as np
 
 from leaguesweep.analysis.estimates import wilson_interval
 from leaguesweep.analysis.sums import Sums
-from leaguesweep.engine.metrics import METRICS
 from leaguesweep.study.folder_run import FolderRun
 from leaguesweep.sweeps.cells import League, Sweep, world_id
 from leaguesweep.sweeps.checkpoints import checkpoints
@@ -40,7 +39,7 @@ def shortfall(sums: Sums, setting: League, file: SweepFile) -> float:
     """The widest half-width, as a multiple of its target. A lone format has no differences, so its mean counts."""
     ratios = []
     for name, target in file.precision.items():
-        found, metric = sums.estimates(name, [setting.cell_ids]), METRICS[name]
+        found, metric = sums.estimates(name, [setting.cell_ids]), sums.metrics[name]
         if file.precision_of == "differences" and len(found.means) > 1:
             few = len(found.means) <= ALL_PAIRS_UP_TO
             rivals = np.arange(len(found.means)) if few else np.argmax(metric.sign * found.means, keepdims=True)
@@ -67,7 +66,7 @@ def play_to_precision(run: FolderRun, sweep: Sweep, reached: Stops) -> Inventory
     No setting stops before the seasons that its cells have `reached`, so a coarser precision takes none away.
     """
     active = [setting for league in sweep.leagues for setting in settings_of(league)]
-    sums, stops = Sums(list(sweep.file.precision)), run.store.stops()
+    sums, stops = Sums(sweep.recording.metrics[name] for name in sweep.file.precision), run.store.stops()
     for start, stop in pairwise([0, *checkpoints(sweep.file.seasons)]):
         inventory = run.play_and_add([Work(league, range(start, stop)) for league in joined(active)], sums)
         going_on = []

@@ -17,7 +17,7 @@ from leaguesweep.analysis.queries import SETTING_KEYS
 from leaguesweep.analysis.rebuild import readable_home, report_of, write_analysis
 from leaguesweep.analysis.report.blocks import Report
 from leaguesweep.analysis.report.rankings import averages_settings, distinct_sets
-from leaguesweep.analysis.report.search_report import leaders, search_prizes, verdict
+from leaguesweep.analysis.report.search_report import leaders, search_assumptions, search_prizes, verdict
 from leaguesweep.analysis.wording import ERRORS, caveats_of, cell_notes, gaps_in
 from leaguesweep.engine.errors import InputError, RunError, suggestion
 from leaguesweep.study.argument_kinds import checks_arguments
@@ -109,13 +109,14 @@ class Results(Displayed, Charted, StandsForFolder):
         return self.sql("FROM paired(?, ?)", [self._cell_number(first), self._cell_number(second)])
 
     def _cell_number(self, keys: Mapping[str, object]) -> int:
-        known, values = (*SETTING_KEYS, "format"), plain(keys)
+        sweep = Store.open(self.location).manifest.sweep
+        known, values = (*SETTING_KEYS, *sweep.own_keys, "format"), plain(keys)
         for key in values:
             if key not in known:
                 raise InputError(f"'{key}' is not a grid key. {suggestion(key, known)}")
         if "format" in values:
-            values["format"] = name_in(Store.open(self.location).manifest.sweep, values["format"])
-        conditions = " AND ".join(["true", *(f"{key} IS NOT DISTINCT FROM ?" for key in values)])
+            values["format"] = name_in(sweep, values["format"])
+        conditions = " AND ".join(["true", *(f"{quoted(key)} IS NOT DISTINCT FROM ?" for key in values)])
         cells = self.sql(f"FROM cells WHERE {conditions}", list(values.values()))
         if len(cells) != 1:
             varying = [key for key in known if cells[key].n_unique() > 1]
@@ -141,7 +142,12 @@ class Results(Displayed, Charted, StandsForFolder):
     def _notes(self) -> list[str]:
         store, about = Store.open(self.location), self.table("about").row(0, named=True)
         if outcome := Outcome.load(store):
-            return [*verdict(outcome), ERRORS, *search_prizes(store.manifest)]
+            return [
+                *verdict(outcome, store.manifest),
+                *search_assumptions(outcome, store.manifest),
+                ERRORS,
+                *search_prizes(store.manifest),
+            ]
         return [
             *cell_notes(self.table("cells"), about["compares_scoring"]),
             *caveats_of(store.manifest),

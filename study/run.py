@@ -12,7 +12,7 @@ from leaguesweep.study.arguments import (
     ClubsLike,
     FolderLike,
     FormatLike,
-    Names,
+    Metrics,
     SweepLike,
     Wholes,
     from_here,
@@ -92,7 +92,7 @@ def run(
     format: FormatLike | Iterable[FormatLike] | None = None,
     seasons: int | None = None,
     seed: int | None = None,
-    metrics: Names | None = None,
+    metrics: Metrics | None = None,
     top_places: int | None = None,
     bottom_places: int | None = None,
     prize_places: Wholes | None = None,
@@ -122,7 +122,7 @@ def run(
         format: Play these formats, in all the sweep's settings.
         seasons: For each cell. With `precision`, the cap.
         seed: Of the random stream.
-        metrics: Those beyond the paper's three, or "all".
+        metrics: Those beyond the paper's three, or "all". Your own is a function, or named like "mine.py:upsets".
         top_places: How many places lead to Europe.
         bottom_places: How many go down.
         prize_places: Every place that is worth more than the next.

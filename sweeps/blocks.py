@@ -1,71 +1,95 @@
 """One `[grid]` block: its worlds, its contests, and what it may not hold."""
 
+import math
 from collections.abc import Iterator
 from itertools import product
+from typing import TypeVar
 
-from leaguesweep.engine.errors import InputError
+from leaguesweep.engine.errors import InputError, suggestion, under
 from leaguesweep.engine.formats.format import Contest, Format, sized
 from leaguesweep.engine.formats.points import POINT, Points
-from leaguesweep.engine.models.match_models import MODEL_PARAMETERS, MODELS, MatchModel
+from leaguesweep.engine.models.distributions import Distribution, Shape, Skewed
+from leaguesweep.engine.models.match_models import MODEL_PARAMETERS, MODELS, MatchModel, Matrix
 from leaguesweep.engine.models.strengths import Drawn, Pool, Strengths
 from leaguesweep.engine.models.world import World
+from leaguesweep.engine.own.models import OwnShape
 from leaguesweep.engine.words import listing
 from leaguesweep.sweeps.spec.club_tables import ClubsTable
-from leaguesweep.sweeps.spec.sweep_file import GridTable
+from leaguesweep.sweeps.spec.sweep_file import GridTable, SweepFile
+
+T = TypeVar("T")
 
 
-def optional(values: list[int] | None) -> list[int | None]:
+def optional(values: list[T] | None) -> list[T | None]:
     return [*values] if values else [None]
 
 
-def with_clubs(block: GridTable, name: str, clubs: ClubsTable) -> GridTable:
+def kinds_of(block: GridTable, file: SweepFile) -> list[MatchModel]:
+    """The block's models, at their defaults."""
+    return [file.model_named(name) for name in dict.fromkeys(block.model or [World.model.name])]
+
+
+def with_clubs(block: GridTable, file: SweepFile, name: str, clubs: ClubsTable) -> GridTable:
     """The clubs settle the league's size and spread, and give the model's defaults."""
-    for key in "sigma", "pool":
+    for key in "sigma", "pool", "skew", "strengths":
         if getattr(block, key):
             raise InputError(f"{key}: named clubs have ratings of their own. Leave {key} out")
     if block.teams not in (None, [len(clubs.teams)]):
         raise InputError(f"teams: '{name}' has {len(clubs.teams)} clubs. Leave teams out")
-    models = block.model or [clubs.model or World.model.name]
-    keys = {"model", *(key for model in models for key in MODELS[model].parameters())}
+    block = block.model_copy(update={"model": block.model or (clubs.model_name and [clubs.model_name])})
+    # A parameter of a user's model may share a name with ours, but not the meaning that it was fitted with.
+    keys = {key for kind in kinds_of(block, file) if kind.name in MODELS for key in kind.settable}
     own = {key: [value] for key in keys if getattr(block, key) is None and (value := getattr(clubs, key)) is not None}
+    if Matrix.name in (block.model or ()):
+        if "alpha" in block.model_fields_set and block.alpha != [math.inf]:
+            raise InputError("alpha: the matrix model has no drift. Leave alpha out")
+        own["alpha"] = [math.inf]
     return block.model_copy(update={**own, "clubs": name, "teams": [len(clubs.teams)]})
 
 
-def kinds_of(block: GridTable) -> list[type[MatchModel]]:
-    return [MODELS[name] for name in block.model or [World.model.name]]
-
-
-def models_of(block: GridTable, kind: type[MatchModel]) -> list[MatchModel]:
-    given = {key: values for key in kind.parameters() if (values := getattr(block, key))}
+def models_of(block: GridTable, kind: MatchModel) -> list[MatchModel]:
+    given = {key: values for key in kind.settable if (values := block.values_of(key))}
     for key, values in given.items():
-        low, high = kind.parameters()[key]
+        low, high = kind.settable[key]
         if outside := [value for value in values if not low <= value <= high]:
             raise InputError(
                 f"{key}: {outside[0]:g} cannot be used. In the {kind.name} model it is from {low:g} to {high:g}"
             )
-    return [kind(**dict(zip(given, values, strict=True))) for values in product(*given.values())]
+    return [kind.set_to(dict(zip(given, values, strict=True))) for values in product(*given.values())]
 
 
-def strengths_of(block: GridTable, teams: int, smallest: int) -> Iterator[Strengths]:
-    for pool, shared, sigma in product(optional(block.pool), optional(block.shared), block.sigma or [Drawn.sigma]):
+def shapes_of(block: GridTable, file: SweepFile) -> list[Shape | None]:
+    if block.skew and block.strengths:
+        raise InputError("skew: it shapes the normal distribution. Give `strengths` in a [[grid]] block of its own")
+    named = (
+        OwnShape(file.code[name].code(name)) if name in file.code else Distribution(name)
+        for name in block.strengths or ()
+    )
+    return optional([*map(Skewed, block.skew or ()), *named])
+
+
+def strengths_of(block: GridTable, file: SweepFile, teams: int, smallest: int) -> Iterator[Strengths]:
+    keys = optional(block.pool), optional(block.shared), block.sigma or [Drawn.sigma], shapes_of(block, file)
+    for pool, shared, sigma, shape in product(*keys):
         if pool and pool < teams:
             raise InputError(f"pool: {pool} clubs cannot fill a league of {teams}. Use {teams} or more")
         if shared and (not pool or shared > smallest):
             raise InputError(f"shared: needs a pool, and at most the {smallest} teams of the smallest league")
-        yield Pool(sigma, size=pool, shared=shared or smallest) if pool else Drawn(sigma)
+        yield Pool(sigma, shape, size=pool, shared=shared or smallest) if pool else Drawn(sigma, shape)
 
 
-def worlds_of(block: GridTable, teams: int, smallest: int, clubs: ClubsTable | None) -> Iterator[World]:
-    for kind in kinds_of(block):
-        strengths = list(strengths_of(block, teams, smallest))
+def worlds_of(
+    block: GridTable, file: SweepFile, teams: int, smallest: int, clubs: ClubsTable | None
+) -> Iterator[World]:
+    for kind in kinds_of(block, file):
+        strengths = list(strengths_of(block, file, teams, smallest))
         if clubs and block.clubs:
-            try:
-                strengths = [clubs.build(block.clubs, kind.rating_kinds)]
-            except InputError as error:
-                raise InputError(f"clubs: {error}") from None
-        keys = block.alpha, strengths, models_of(block, kind), optional(block.drift_rounds)
-        for alpha, own, model, drift_rounds in product(*keys):
-            yield World(model, own, teams, alpha, drift_rounds)
+            with under("clubs: "):
+                kind, strengths[0] = clubs.build(block.clubs, kind)
+        idle = optional(block.idle_attack), optional(block.idle_defence)
+        keys = block.alpha, strengths, models_of(block, kind), optional(block.drift_rounds), *idle
+        for alpha, own, model, drift_rounds, attack, defence in product(*keys):
+            yield World(model, own, teams, alpha, drift_rounds, attack, defence)
 
 
 def contests_of(block: GridTable, formats: list[Format], teams: int) -> tuple[Contest, ...]:
@@ -86,13 +110,31 @@ def sizes_of(block: GridTable, formats: list[Format]) -> list[int]:
     return sorted({*(block.teams or filter(None, (format.teams for format in formats)))} or [World.teams])
 
 
-def check_block(block: GridTable, formats: list[Format], sizes: list[int]) -> Iterator[str]:
-    """Refuse what cannot run, and yield a note for each format that runs in part of the block only."""
-    kinds = kinds_of(block)
+def check_models(block: GridTable, kinds: list[MatchModel]) -> None:
+    settable = {key for kind in kinds for key in kind.settable}
     for key in MODEL_PARAMETERS:
-        if any(getattr(block, key) or []) and not any(key in kind.parameters() for kind in kinds):
-            having = listing(name for name, kind in MODELS.items() if key in kind.parameters())
-            raise InputError(f"{key}: only the {having} model has it. Use that model, or leave {key} out")
+        if any(block.values_of(key)) and key not in settable:
+            having = [name for name, kind in MODELS.items() if key in kind.settable]
+            those = (
+                f"{having[0]} model has it. Use that"
+                if len(having) == 1
+                else f"{listing(having)} models have it. Use such a"
+            )
+            raise InputError(f"{key}: only the {those} model, or leave {key} out")
+    for key in block.parameters or ():
+        if key not in settable or key in MODEL_PARAMETERS:
+            raise InputError(f"parameters: no model of your own here has '{key}'. {suggestion(key, sorted(settable))}")
+    if Matrix() in kinds and not block.clubs:
+        raise InputError("model: the matrix model takes its chances from a clubs file. Give `clubs`")
+    if Matrix() in kinds and (block.idle_attack or block.idle_defence):
+        raise InputError(
+            "model: the matrix model has no ratings for idle teams to lose. Leave out idle_attack and idle_defence"
+        )
+
+
+def check_block(block: GridTable, file: SweepFile, formats: list[Format], sizes: list[int]) -> Iterator[str]:
+    """Refuse what cannot run, and yield a note for each format that runs in part of the block only."""
+    check_models(block, kinds := kinds_of(block, file))
     goalless = [kind.name for kind in kinds if not kind.has_goals]
     for format in formats:
         if goalless and format.goal_rules:

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from leaguesweep.engine.formats.points import POINT
 from leaguesweep.engine.kernels import kernels_of
-from leaguesweep.engine.metrics import METRICS, Seasons, persistence
+from leaguesweep.engine.metrics import FRACTIONS_A_UNIT, PERSISTENCE, Seasons
 from leaguesweep.engine.models.world import WORLD_KEYS
 from leaguesweep.engine.seasons import play_seasons
-from leaguesweep.sweeps.cells import League
+from leaguesweep.sweeps.cells import League, own_keys
 from leaguesweep.sweeps.tasks import Task
 
 # Season s counts in batch s % BATCHES. So batches are equal in size, line up across cells however the work
@@ -21,8 +21,7 @@ from leaguesweep.sweeps.tasks import Task
 BATCHES = 128
 
 KEY_TYPES = {
-    **dict.fromkeys(WORLD_KEYS, pa.float64()),
-    **dict.fromkeys(["model", "clubs"], pa.string()),
+    **dict.fromkeys(["model", "clubs", "strengths"], pa.string()),
     **dict.fromkeys(["teams", "drift_rounds", "pool", "shared"], pa.int32()),
 }
 
@@ -34,8 +33,10 @@ def cell_columns(leagues: Sequence[League]) -> dict[str, pa.Array]:
     return {
         "cell_id": pa.array([cell for league in leagues for cell in league.cell_ids], pa.int64()),
         **{
-            key: pa.array([league.world.keys[key] for league in leagues], KEY_TYPES[key]).take(owner)
-            for key in WORLD_KEYS
+            key: pa.array([league.world.keys.get(key) for league in leagues], KEY_TYPES.get(key, pa.float64())).take(
+                owner
+            )
+            for key in (*WORLD_KEYS, *own_keys(leagues))
         },
         "win_points": pa.array([contest.points.win / POINT for contest in contests], pa.float64()),
         "format": pa.array([contest.format.name for contest in contests], pa.string()),
@@ -45,6 +46,11 @@ def cell_columns(leagues: Sequence[League]) -> dict[str, pa.Array]:
 @lru_cache(maxsize=1)
 def batches_of(span: range) -> NDArray[np.int64]:
     return np.arange(span.start, span.stop) % BATCHES
+
+
+def batch_sums(block: range, counts: NDArray[np.number] | NDArray[np.bool_]) -> NDArray[np.int64]:
+    """Of whole numbers. One block's stay below 2**53, so floats hold them exactly."""
+    return np.bincount(batches_of(block), counts[: len(block)], BATCHES).astype(np.int64)
 
 
 def batch_sizes(span: range) -> NDArray[np.int64]:
@@ -62,21 +68,25 @@ def as_lists(values: NDArray[np.integer]) -> pa.Array:
 
 def run_task(task: Task) -> pa.Table:
     recording, teams = task.job.recording, task.leagues[0].world.teams
-    counters = {"persistence": persistence, **{name: METRICS[name].count for name in recording.metrics}}
+    metrics = [PERSISTENCE, *recording.metrics.values()]
     first_rows = list(accumulate((len(league.contests) for league in task.leagues), initial=0))
     rows = first_rows[-1]
-    # The sums stay far below 2**53, so floats hold them exactly.
-    sums, units = np.zeros((rows, len(counters), BATCHES)), np.zeros((rows, len(counters)), np.int64)
+    sums, fractions = np.zeros((2, rows, len(metrics), BATCHES), np.int64)
+    units = np.zeros((rows, len(metrics)), np.int64)
     ranks = np.empty((2, rows, len(task.span) if recording.keep_seasons else 0, teams), np.uint8)
 
     club_places: dict[int, NDArray[np.int64]] = {}  # how often club c finished in place p, at c * teams + p
 
     def record(league: int, contest: int, block: range, seasons: Seasons) -> None:
         row = first_rows[league] + contest
-        batches = batches_of(block)
-        for index, counter in enumerate(counters.values()):
-            counts, units[row, index] = counter(seasons)
-            sums[row, index] += np.bincount(batches, counts[: len(block)], BATCHES)
+        for index, metric in enumerate(metrics):
+            counts, units[row, index] = metric.count(seasons)
+            if metric.fractional:
+                counts, rest = np.divmod(counts.astype(float), 1)
+                fractions[row, index] += batch_sums(block, np.rint(rest * FRACTIONS_A_UNIT))
+            elif counts.dtype.kind == "f":
+                raise TypeError(f"{metric.name} gives fractions, so it must be declared fractional")
+            sums[row, index] += batch_sums(block, counts)
         if (clubs := seasons.club_identities) is not None:
             finishes = (clubs * teams + seasons.places)[:, : len(block)]
             club_places[row] = club_places.get(row, 0) + np.bincount(finishes.ravel(), minlength=teams**2)
@@ -91,13 +101,13 @@ def run_task(task: Task) -> pa.Table:
     columns["first_season"] = np.full(rows, task.span.start)
     columns["seasons"] = np.full(rows, len(task.span))
     columns["batch_seasons"] = as_lists(np.tile(batch_sizes(task.span), (rows, 1)))
-    for index, name in enumerate(counters):
-        means = sums[:, index].sum(axis=1) / (np.maximum(units[:, index], 1) * len(task.span))
+    for index, metric in enumerate(metrics):
+        name, totals = metric.name, (sums[:, index] + fractions[:, index] / FRACTIONS_A_UNIT).sum(axis=1)
+        means = totals / (np.maximum(units[:, index], 1) * len(task.span))
         columns[name] = pa.array(means, mask=units[:, index] == 0)
-        columns[f"{name}_sums"], columns[f"{name}_unit"] = (
-            as_lists(sums[:, index].astype(np.int64)),
-            units[:, index],
-        )
+        columns[f"{name}_sums"], columns[f"{name}_unit"] = as_lists(sums[:, index]), units[:, index]
+        if metric.fractional:
+            columns[f"{name}_fractions"] = as_lists(fractions[:, index])
     columns["club_places"] = pa.array([club_places.get(row) for row in range(rows)], pa.list_(pa.int64()))
     if recording.keep_seasons:
         columns["final_ranks"], columns["true_ranks"] = as_lists(ranks[0]), as_lists(ranks[1])

@@ -1,12 +1,14 @@
 """A sweep's cells, and their ids."""
 
 import hashlib
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 from leaguesweep.engine.formats.format import Contest, Format
-from leaguesweep.engine.metrics import METRICS, PAPER_METRICS
-from leaguesweep.engine.models.world import World
+from leaguesweep.engine.metrics import PAPER_METRICS, Metric
+from leaguesweep.engine.models.strengths import NamedClubs
+from leaguesweep.engine.models.world import WORLD_KEYS, World
 from leaguesweep.sweeps.spec.sweep_file import SweepFile
 
 
@@ -43,16 +45,21 @@ class League:
         return 2 * self.world.teams * len(self.contests) * seasons
 
 
+def own_keys(leagues: Iterable[League]) -> list[str]:
+    """The parameters that only a user's models have."""
+    return sorted({key for league in leagues for key in league.world.model.keys} - {*WORLD_KEYS})
+
+
 @dataclass(frozen=True)
 class Recording:
     """What is kept of each season."""
 
-    metrics: tuple[str, ...] = PAPER_METRICS
+    metrics: Mapping[str, Metric]
     keep_seasons: bool = False
 
     @property
     def uses_prizes(self) -> bool:
-        return any(METRICS[name].uses_prizes for name in self.metrics)
+        return any(metric.uses_prizes for metric in self.metrics.values())
 
 
 @dataclass(frozen=True)
@@ -79,11 +86,36 @@ class Sweep:
         return {(c.format.name, league.world.teams): c.format for league in shared for c in league.contests}
 
     @cached_property
+    def own_keys(self) -> list[str]:
+        return own_keys(self.leagues) if self.file.code else []
+
+    @property
+    def equal_clubs(self) -> list[str]:
+        """A caveat for each set of named clubs in which strength does not settle the true ranking."""
+        named = {league.world.strengths for league in self.leagues} if self.file.clubs else set()
+        return sorted(
+            f"Some clubs of '{clubs.name}' are exactly equal. Lots order them in the true ranking, unless "
+            "drift parts them."
+            for clubs in named
+            if isinstance(clubs, NamedClubs) and clubs.has_equals
+        )
+
+    @cached_property
+    def effort_lines(self) -> dict[tuple[str, int], list[int]]:
+        """For the formats in which teams slacken, by name and teams: the lines that are played for."""
+        shared = {id(league.contests): league for league in self.leagues if league.world.has_effort}.values()
+        return {
+            (c.format.name, league.world.teams): c.format.prizes.lines(league.world.teams)
+            for league in shared
+            for c in league.contests
+        }
+
+    @cached_property
     def recording(self) -> Recording:
         needed = {*PAPER_METRICS, *self.file.precision, *self.file.metrics}
         if any(league.world.strengths.pool_size for league in self.leagues):
             needed.add("shared_kendall_tau")
         if search := self.file.search:
             needed |= {search.objective, search.suspense, *search.floor}
-        metrics = tuple(name for name in METRICS if name in needed)
+        metrics = {name: metric for name, metric in self.file.known_metrics.items() if name in needed}
         return Recording(metrics, self.file.keep_seasons)

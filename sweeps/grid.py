@@ -1,12 +1,10 @@
 """Expand a sweep file into its cells. An error begins with the path of the key at fault."""
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from leaguesweep.engine.errors import InputError
+from leaguesweep.engine.errors import InputError, under
 from leaguesweep.engine.formats.format import Contest, Format
 from leaguesweep.engine.models.world import World
 from leaguesweep.sweeps.baselines import neighbouring_round_robins, search_baseline
@@ -19,14 +17,6 @@ from leaguesweep.sweeps.spec.search_table import SearchTable
 from leaguesweep.sweeps.spec.sweep_file import GridTable, SweepFile
 
 MAX_CELLS = 1_000_000
-
-
-@contextmanager
-def under(path: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{path}{error}") from None
 
 
 def union(some: tuple[Contest, ...], more: tuple[Contest, ...]) -> tuple[Contest, ...]:
@@ -68,7 +58,9 @@ class Expansion:
 
     def count(self, block: GridTable) -> None:
         """Before the cells are made, so that a vast grid is refused at once."""
-        combinations = math.prod(len(set(values)) for _, values in block if isinstance(values, list))
+        combinations = math.prod(
+            len(set(values)) for _, values in (*block, *(block.parameters or {}).items()) if isinstance(values, list)
+        )
         self.cells += 3 * combinations if self.file.round_robins else combinations
         if self.cells > MAX_CELLS:
             raise InputError(f"size: {self.cells:,} cells, and the limit is {MAX_CELLS:,}. Use fewer values")
@@ -79,11 +71,11 @@ class Expansion:
         if block.clubs:
             with under("clubs: "):
                 name, clubs = self.clubs_named(block.clubs)
-            block = with_clubs(block, name, clubs)
+            block = with_clubs(block, self.file, name, clubs)
         with under("format: "):
             formats = [self.format_named(text) for text in dict.fromkeys(block.format)]
         sizes = sizes_of(block, formats)
-        self.notes += check_block(block, formats, sizes)
+        self.notes += check_block(block, self.file, formats, sizes)
         block = block.model_copy(update={"format": [format.name for format in formats], "teams": sizes})
         self.count(block)
         for teams in sizes:
@@ -91,7 +83,7 @@ class Expansion:
                 continue
             if self.file.round_robins:
                 contests = union(contests, contests_of(block, self.added_round_robins(formats, teams), teams))
-            for world in worlds_of(block, teams, sizes[0], clubs):
+            for world in worlds_of(block, self.file, teams, sizes[0], clubs):
                 self.leagues[world] = union(self.leagues.get(world, contests), contests)
         return block
 

@@ -5,9 +5,12 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from leaguesweep.engine.errors import InputError
+from leaguesweep.engine.errors import InputError, under
+from leaguesweep.engine.models.distributions import NORMAL, distribution_table
 from leaguesweep.sweeps.cells import Sweep
-from leaguesweep.sweeps.grid import expand, under
+from leaguesweep.sweeps.code.declarations import with_code_named
+from leaguesweep.sweeps.code.trial import tried
+from leaguesweep.sweeps.grid import expand
 from leaguesweep.sweeps.inline_tables import with_tables_named
 from leaguesweep.sweeps.overrides import Keys, changed_grid, fitted_alphas, overlaid
 from leaguesweep.sweeps.spec.schema import checked, read_toml, snake
@@ -39,6 +42,12 @@ def check_kept_size(sweep: Sweep) -> None:
             f"keep_seasons: that is {seasons:,} seasons, with {size / 1e9:,.1f} GB of ranks. The limits are "
             f"{MAX_KEPT_SEASONS:,} and {MAX_KEPT_BYTES / 1e9:.0f} GB. Lower seasons, or keep them for fewer cells"
         )
+
+
+def check_distributions(sweep: Sweep) -> None:
+    for name in {name for block in sweep.file.grid for name in block.strengths or ()} - {NORMAL, *sweep.file.code}:
+        with under("grid.strengths: "):
+            distribution_table(name)
 
 
 def load_sweep(
@@ -77,8 +86,12 @@ def load_sweep(
     changes = [(None, keys), *within.items()]
     arguments = {(table, key) for table, some in changes for key, value in some.items() if value is not None}
     try:
-        loaded = expand(checked(SweepFile, with_tables_named(overlaid(given, {**keys, **inner}))), name, folder)
+        whole = with_code_named(overlaid(given, {**keys, **inner}), folder)
+        loaded = expand(checked(SweepFile, with_tables_named(whole)), name, folder)
+        check_distributions(loaded)
         check_kept_size(loaded)  # here and not in `expand`, since stored results open at any size
     except InputError as error:
-        raise InputError("\n".join(blamed(fault, source, arguments) for fault in str(error).splitlines())) from None
-    return loaded
+        raise InputError(
+            "\n".join(blamed(fault, source, arguments) for fault in str(error).splitlines())
+        ) from error.__cause__
+    return tried(loaded) if loaded.file.code else loaded

@@ -7,7 +7,8 @@ from itertools import pairwise
 
 from leaguesweep.engine.formats.format import Contest
 from leaguesweep.engine.kernels import Engine
-from leaguesweep.engine.metrics import METRICS
+from leaguesweep.engine.models.match_models import MODELS
+from leaguesweep.engine.models.world import World
 from leaguesweep.engine.seasons import MAX_BLOCK
 from leaguesweep.sweeps.cells import League, Recording, Sweep
 
@@ -15,6 +16,7 @@ from leaguesweep.sweeps.cells import League, Recording, Sweep
 LUCK_A_TEAM_DATE = 2.2
 FIRST_STAGE_MATCH = 3.6
 LATER_MATCH = 20
+IDLE_MATCH, OWN_MODEL_MATCH = 15, 12
 TIE_BREAK_A_MATCH = 0.4
 RANKING_A_PAIR = 2.0
 SUSPENSE_A_PAIR = 60
@@ -57,33 +59,34 @@ def whole_work(sweep: Sweep) -> list[Work]:
     return [Work(league, range(sweep.file.seasons)) for league in sweep.leagues]
 
 
-def season_seconds(contests: Sequence[Contest], teams: int, job: Job) -> float:
+def season_seconds(contests: Sequence[Contest], world: World, job: Job) -> float:
     """An estimate of one season's time, given that contests share what they can."""
-    suspense = any(METRICS[name].kind == "suspense" for name in job.recording.metrics)
-    first_stages, longest, total = set(), 0, 0.0
+    suspense = any(metric.kind == "suspense" for metric in job.recording.metrics.values())
+    teams, first_stages, longest, total = world.teams, set(), 0, 0.0
+    own_play = 0 if world.model.name in MODELS else OWN_MODEL_MATCH
     for contest in contests:
         format = contest.format
         rounds, first = format.rounds, format.stages[0].groups[0].matches
-        first_stages.add((rounds, first))
+        first_stages.add((rounds, first, world.model.under(contest.points)))
+        total += format.matches * (own_play + (IDLE_MATCH if world.has_effort else 0))
         longest = max(longest, rounds)
         total += (format.matches - first) * LATER_MATCH + first * TIE_BREAK_A_MATCH * len(format.stages)
         total += teams**2 * (RANKING_A_PAIR * len(format.stages) + (SUSPENSE_A_PAIR if suspense else 0))
     total += len(contests) * (METRICS_A_SEASON + (KEEPING_A_SEASON if job.recording.keep_seasons else 0))
-    total += longest * teams * LUCK_A_TEAM_DATE + sum(matches for _, matches in first_stages) * FIRST_STAGE_MATCH
+    total += longest * teams * LUCK_A_TEAM_DATE + sum(matches for _, matches, _ in first_stages) * FIRST_STAGE_MATCH
     return total * 1e-9 * (NUMPY_SLOWDOWN if job.engine == "numpy" else 1)
 
 
 def costs(works: Sequence[Work], job: Job) -> list[float]:
     """Estimated seconds on one core."""
-    rates: dict[int, float] = {}
+    rates: dict[object, float] = {}
+    seconds = []
     for work in works:
-        contests = work.league.contests
-        if id(contests) not in rates:
-            rates[id(contests)] = season_seconds(contests, work.league.world.teams, job)
-    return [
-        rates[id(work.league.contests)] * len(work.span) + len(work.league.contests) * PYTHON_A_CELL * 1e-9
-        for work in works
-    ]
+        contests, world = work.league.contests, work.league.world
+        if (alike := (id(contests), world.model, world.has_effort)) not in rates:
+            rates[alike] = season_seconds(contests, world, job)
+        seconds.append(rates[alike] * len(work.span) + len(contests) * PYTHON_A_CELL * 1e-9)
+    return seconds
 
 
 def kept_bytes(work: Work, job: Job) -> int:

@@ -12,6 +12,7 @@ import pytest
 from leaguesweep import study
 from leaguesweep.sweeps.loading import load_sweep
 from support.commands import ROOT
+from support.own_code import MINE, write_example
 
 PAGES = [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/**/*.md"))]
 
@@ -29,16 +30,20 @@ def test_the_ten_queries_give_rows_in_stock_duckdb(rich):
         assert len(rich.sql(query)), query
 
 
-@pytest.mark.parametrize("code", examples("python"), ids=["compare", "run"])
+@pytest.mark.parametrize("code", [code for code in examples("python") if code != MINE], ids=["compare", "run"])
 def test_the_python_examples(code, tmp_path):
     assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True).count("┌") >= 3
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("page", "file"), [("tutorial.md", "split.toml"), ("how-to/own-format.md", "final.toml")])
+@pytest.mark.parametrize(
+    ("page", "file"),
+    [("tutorial.md", "split.toml"), ("how-to/own-format.md", "final.toml"), ("how-to/own-code.md", "elo.toml")],
+)
 def test_a_pages_commands_run(page, file, tmp_path):
     text = (ROOT / "docs" / page).read_text()
     (tmp_path / file).write_text(re.findall(r"```toml\n(.*?)```", text, re.DOTALL)[0])
+    write_example(tmp_path)
     script = "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL))
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     shown = subprocess.check_output(["bash", "-ec", script], cwd=tmp_path, env={**os.environ, "PATH": path}, text=True)
@@ -54,6 +59,7 @@ def test_the_reference_names_the_whole_api():
 def test_each_toml_example_loads(text, tmp_path):
     keys, path = tomllib.loads(text), tmp_path / "example.toml"
     path.write_text(text)
+    write_example(tmp_path)
     if "stages" in keys:
         assert study.explain(str(path)).matches
     else:

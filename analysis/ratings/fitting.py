@@ -8,14 +8,13 @@ import numpy as np
 from scipy import special
 
 from leaguesweep.analysis.matches.seasons import RealSeason
-from leaguesweep.analysis.ratings.likelihoods import HOME, INTERCEPT, LIKELIHOODS, RATINGS, Likelihood
+from leaguesweep.analysis.ratings.likelihoods import HOME, INTERCEPT, LIKELIHOODS, MAX_STEPS, RATINGS, Likelihood
 from leaguesweep.engine.arrays import Doubles
 from leaguesweep.engine.errors import InputError, suggestion
 from leaguesweep.engine.models.match_models import MODELS
 from leaguesweep.engine.words import listing
 from leaguesweep.sweeps.spec.schema import hyphenated
 
-MAX_STEPS = 60
 TOLERANCE = 1e-8
 MAX_TUNINGS = 200
 # Lambda is tuned as if two more ratings of this size had been seen. That keeps it finite for a few rounds of
@@ -131,6 +130,7 @@ class Fit:
     home_advantage: float
     ratings: Doubles
     covariance: Doubles
+    dependence: tuple[float, float] | None  # with its standard error
 
 
 def fit_season(season: RealSeason, method: Method, lambda_: float | None, dispersion: float = 1) -> Fit:
@@ -144,6 +144,7 @@ def fit_season(season: RealSeason, method: Method, lambda_: float | None, disper
     centre = np.eye(ratings.size) - fits.centring[RATINGS:, RATINGS:] / teams
     free = HOME if fits.likelihood.fixes_intercept(as_published=False) else INTERCEPT
     covariance = centre @ np.linalg.inv(hessian[free:, free:])[RATINGS - free :, RATINGS - free :] @ centre
+    found = fits.likelihood.dependence(fits.likelihood.predictors(parameters[None]), fits.used)
     return Fit(
         season,
         method,
@@ -152,20 +153,21 @@ def fit_season(season: RealSeason, method: Method, lambda_: float | None, disper
         float(parameters[HOME]),
         ratings - means[:, None],
         covariance,
+        (float(found[0][0]), float(found[1][0])) if found else None,
     )
 
 
 def method_of(model: str, rho: float | None, paper: bool, lambda_: float | None) -> Method:
     """From a user's arguments."""
     if (name := hyphenated(model)) not in LIKELIHOODS:
-        raise InputError(f"model: '{model}' is unknown. {suggestion(str(model), LIKELIHOODS)}")
-    if rho and "rho" not in MODELS[name].parameters():
+        raise InputError(f"model: '{model}' cannot be fitted. {suggestion(str(model), LIKELIHOODS)}")
+    if rho and "rho" not in MODELS[name].settable:
         raise InputError(f"rho: the {name} model has none")
     if rho is not None and not -1 < float(rho) < 1:
         raise InputError(f"rho: {rho} cannot be used. It must lie strictly between -1 and 1")
     if lambda_ is not None and not 0 <= float(lambda_) <= 1e9:
         raise InputError(f"lambda: {lambda_} cannot be used. It must be from 0 to 1e9")
-    return Method(name, MODELS[name]().keys.get("rho", 0.0) if rho is None else float(rho), paper)
+    return Method(name, MODELS[name].keys.get("rho", 0.0) if rho is None else float(rho), paper)
 
 
 def poisson_dispersion(seasons: Sequence[RealSeason]) -> float:

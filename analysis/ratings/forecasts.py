@@ -60,8 +60,7 @@ class WalkForward:
         return cls(Fits.of(season, method, used.astype(float)), tested, np.searchsorted(starts, tested, "right") - 1)
 
     def chances(self, parameters: Doubles) -> Doubles:
-        likelihood = self.fits.likelihood
-        return likelihood.chances(likelihood.predictors(parameters)[self.refit, :, self.tested].T)
+        return self.fits.likelihood.chances(parameters, self.fits.used, self.refit, self.tested)
 
     def forecast(self, lambda_: float | None) -> Doubles:
         """[tested match, outcome]. Without a lambda, each refit tunes its own on the matches before it."""

@@ -1,4 +1,4 @@
-"""The three match models as functions of their parameters, with exact first and second derivatives.
+"""The match models as functions of their parameters, with exact first and second derivatives.
 
 The parameters are the intercept, the home advantage, and then each team's attack and defence, or rating.
 A match has two linear predictors of them, and its log-likelihood is a concave function of each. Arrays carry
@@ -15,11 +15,17 @@ from numpy.typing import NDArray
 from scipy import sparse, special
 
 from leaguesweep.analysis.matches.seasons import RealSeason
-from leaguesweep.engine.arrays import Doubles
-from leaguesweep.engine.models.match_models import CorrelatedPoisson, Ordinal, Poisson
+from leaguesweep.engine.arrays import Doubles, Longs
+from leaguesweep.engine.models.match_models import CorrelatedPoisson, DixonColes, Ordinal, Poisson
 
 INTERCEPT, HOME, RATINGS = 0, 1, 2
+MAX_STEPS = 60
 FOOTBALL_GOALS = 2.0  # for a side in a match, at the most. Where scores are higher, ratings lie closer together
+
+
+def dependence_range(rates: Doubles) -> tuple[Doubles, Doubles]:
+    """Where none of the four lowest scores has a negative chance, from rates [..., side, match]."""
+    return -1 / np.maximum(rates.max(axis=-2), 1), 1 / np.maximum(rates.prod(axis=-2), 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,9 +119,19 @@ class Likelihood(ABC):
         hessian = (self.outer_products @ (curvature * used[:, None]).reshape(fits, -1).T).T.reshape(fits, self.size, -1)
         return gradient, hessian
 
-    def chances(self, predictors: Doubles) -> Doubles:
-        """[match, outcome], from predictors [side, match]."""
+    def dependence(self, predictors: Doubles, used: Doubles) -> tuple[Doubles, Doubles] | None:
+        """For each fit, Dixon and Coles's, and its standard error. None in the other models."""
+        return None
+
+    def chances(self, parameters: Doubles, used: Doubles, fit: Longs, match: Longs) -> Doubles:
+        """[match, outcome], for some matches, each by one of the fits."""
+        every = self.predictors(parameters)
+        predictors = every[fit, :, match].T
         home, away = self.wins(predictors)
+        if found := self.dependence(every, used):  # 1-0 and 0-1 gain alike
+            rates = np.exp(predictors)
+            gain = np.clip(found[0][fit], *dependence_range(rates)) * rates.prod(axis=0) * np.exp(-rates.sum(axis=0))
+            home, away = home + gain, away + gain
         return np.column_stack([home, 1 - home - away, away])
 
 
@@ -152,6 +168,50 @@ class PoissonLikelihood(Likelihood):
 
     def centred_intercept(self, intercept: float, mean_ratings: Doubles) -> float:
         return float(intercept + mean_ratings[0] - mean_ratings[1])
+
+
+class DixonColesLikelihood(PoissonLikelihood):
+    """A score of at most one a side has the further factor 1 + t w, where w is -l m, l, m or -1.
+
+    The dependence t is at its best for the ratings at hand, within -1 to 1. The factor's curvature is left out of the
+    Hessian, to which it adds next to nothing.
+    """
+
+    @cached_property
+    def low(self) -> Longs:
+        return np.flatnonzero(self.season.goals.max(axis=0) < 2)
+
+    def weights(self, predictors: Doubles) -> Doubles:
+        """w [fit, low score]"""
+        goals = self.season.goals[:, self.low]
+        weights: Doubles = np.exp((predictors[..., self.low] * (goals == 0)).sum(axis=1)) * np.where(
+            goals[0] == goals[1], -1, 1
+        )
+        return weights
+
+    def dependence(self, predictors: Doubles, used: Doubles) -> tuple[Doubles, Doubles]:
+        w, seen = self.weights(predictors), used[:, self.low]
+        low, high = -1 / (w * (seen > 0)).max(axis=1, initial=1), -1 / (w * (seen > 0)).min(axis=1, initial=-1)
+        t = np.zeros(len(used))
+        for _ in range(MAX_STEPS):
+            slopes = w / (1 + t[:, None] * w * (seen > 0))
+            information = np.maximum((seen * slopes**2).sum(axis=1), 1e-12)
+            # No step goes more than most of the way to where the likelihood ends.
+            step = np.clip((seen * slopes).sum(axis=1) / information, 0.9 * (low - t), 0.9 * (high - t))
+            t += step
+            if np.abs(step).max() < 1e-12:
+                break
+        return t, information**-0.5
+
+    def derivatives(self, parameters: Doubles, used: Doubles) -> tuple[Doubles, Doubles]:
+        gradient, hessian = super().derivatives(parameters, used)
+        predictors = self.predictors(parameters)
+        moved = self.dependence(predictors, used)[0][:, None] * self.weights(predictors) * (used[:, self.low] > 0)
+        slope = np.zeros_like(predictors)
+        slope[..., self.low] = (used[:, self.low] * moved / (1 + moved))[:, None] * (
+            self.season.goals[:, self.low] == 0
+        )
+        return gradient + (self.design @ slope.reshape(len(used), -1).T).T, hessian
 
 
 class OrdinalLikelihood(Likelihood):
@@ -208,4 +268,5 @@ LIKELIHOODS: dict[str, type[Likelihood]] = {
     CorrelatedPoisson.name: PoissonLikelihood,
     Poisson.name: PoissonLikelihood,
     Ordinal.name: OrdinalLikelihood,
+    DixonColes.name: DixonColesLikelihood,
 }

@@ -101,7 +101,11 @@ class MomentMatcher:
             fixtures = Fixtures(
                 calendar.dates.astype(np.int32), calendar.home.astype(np.uint8), calendar.away.astype(np.uint8)
             )
-            found.append(calendar.moments(Simulation(Teams(world, luck), calendar.rounds).play(fixtures).goals))
+            found.append(
+                calendar.moments(
+                    Simulation(Teams(world, luck), calendar.rounds, world.model).play_schedule(fixtures).goals
+                )
+            )
         return np.array(found)
 
     def slopes(self, alpha: float, unknowns: Doubles, centre: Doubles) -> Doubles:

@@ -6,8 +6,8 @@ import polars as pl
 
 from leaguesweep.analysis.report.blocks import Block, Row, Section, Table, Text
 from leaguesweep.analysis.report.findings import MAX_FORMATS, Findings, groups, rows_of
-from leaguesweep.analysis.wording import INCENTIVES, setting_words, with_error
-from leaguesweep.engine.metrics import METRICS, PAPER_METRICS
+from leaguesweep.analysis.wording import direction_words, has_idle_teams, incentive_notes, setting_words, with_error
+from leaguesweep.engine.metrics import PAPER_METRICS
 from leaguesweep.engine.words import counted, listing
 
 MAX_CALENDARS = 16
@@ -38,7 +38,7 @@ def headline(row: Row) -> str:
     )
 
 
-def calendar_blocks(family: Row, answers: pl.DataFrame) -> Iterator[Block]:
+def calendar_blocks(findings: Findings, family: Row, answers: pl.DataFrame) -> Iterator[Block]:
     longest_first = answers.sort("max_rounds", descending=True, maintain_order=True)
     top = longest_first.row(0, named=True)
     yield Text(headline(top), family, "headline")
@@ -49,7 +49,8 @@ def calendar_blocks(family: Row, answers: pl.DataFrame) -> Iterator[Block]:
         only = f"only {with_length(first)} fits." if alone else ""
         yield Text(only, family, "calendar", f"Within {counted(first['max_rounds'], 'round')}{',' if alone else ''}")
         for row in rows_of(rows):
-            metric = METRICS[row["metric"]]
+            if (metric := findings.metric(row["metric"])).kind == "description":
+                continue
             when = family if metric.name in PAPER_METRICS else {**family, "metric": metric.name}
             best = "" if alone else f"{with_length(row)} is best, at "
             yield Text(f"{metric.label}: {best}{with_error(row['mean'], row['se'])}{lead_words(row)}.", when, "item")
@@ -73,14 +74,15 @@ def best_points(findings: Findings) -> Iterator[Block]:
 
 def answer(findings: Findings) -> Section:
     answers, blocks = findings.table("answers"), list[Block]()
-    by_family = [list(calendar_blocks(family, rows)) for family, rows in groups(answers, "family")]
+    by_family = [list(calendar_blocks(findings, family, rows)) for family, rows in groups(answers, "family")]
     blocks += [*(some[0] for some in by_family), *best_points(findings), *(b for some in by_family for b in some[1:])]
     for number in set(findings.settings["family"]) - set(answers["family"]):
         blocks.append(Text("No setting has finished all its formats yet, so none is named best.", {"family": number}))
     if not blocks:
         blocks.append(Text("No seasons have been played yet."))
-    if findings.about["compares_scoring"]:
-        blocks.append(Text(INCENTIVES, style="note"))
+    blocks += [
+        Text(note, style="note") for note in incentive_notes(findings.settings, findings.about["compares_scoring"])
+    ]
     return Section("The answer", "", blocks)
 
 
@@ -98,11 +100,12 @@ def one_setting(findings: Findings) -> Section:
         names = [
             with_length({"format": name, "rounds": rounds, "matches": matches}) for name, rounds, matches in lengths
         ]
-        verdict = f"{names[0]} is the best" if row["len"] == 1 else f"{row['len']} formats may be the best"
+        best = "highest" if (metric := findings.metric(row["metric"])).kind == "description" else "best"
+        verdict = f"{names[0]} is the {best}" if row["len"] == 1 else f"{row['len']} formats may be the {best}"
         which = "" if row["len"] == 1 else f": {listing(names, 8)}"
         if row["len"] > len(names):
             which += " and others"
-        text = f"At {setting_words(row, ['alpha', 'sigma'])}, {verdict} on {METRICS[row['metric']].label}{which}."
+        text = f"At {setting_words(row, ['alpha', 'sigma'])}, {verdict} on {metric.label}{which}."
         blocks.append(Text(text, {"setting": row["setting"], "metric": row["metric"]}))
     intro = "The formats that paired tests do not rule out. They include the true best at least 95 times in 100."
     return Section("Which may be the best", intro, blocks)
@@ -122,11 +125,11 @@ def figures_table(findings: Findings) -> Section:
             ]
             caption = f"Means over {counted(order['settings'][0], 'setting')}" + cut_short(len(order))
             blocks.append(Table(caption, table, family))
-        if any(metric.uses_prizes for metric in findings.metrics):
+        if any(metric.uses_prizes for metric in findings.metrics) or has_idle_teams(rows):
             blocks += findings.prize_notes(family)
     blocks += [
         Text(
-            f"{metric.meaning} {'Higher' if metric.sign > 0 else 'Lower'} is better.",
+            f"{metric.meaning} {direction_words(metric)}",
             {},
             "note",
             f"{metric.label}.",

@@ -2,12 +2,12 @@
 
 import polars as pl
 
+from leaguesweep.analysis.queries import ASSUMPTIONS
 from leaguesweep.analysis.report import charts
 from leaguesweep.analysis.report.blocks import Block, Figure, Section, Table, Text
 from leaguesweep.analysis.report.findings import MAX_FORMATS, MAX_LINES, Findings, groups, rows_of
 from leaguesweep.analysis.report.rankings import BARS
-from leaguesweep.analysis.wording import INCENTIVES, NO_VERDICT_ON_SIZE, with_error
-from leaguesweep.engine.metrics import METRICS
+from leaguesweep.analysis.wording import NO_VERDICT_ON_SIZE, incentive_notes, setting_words, with_error
 from leaguesweep.engine.words import listing
 
 
@@ -24,7 +24,7 @@ def points_for_a_win(findings: Findings) -> tuple[Section, dict[str, pl.DataFram
             Figure(f"points-{metric.name}", caption, spec, "points", ("scoring", "metric"), "win_points", when)
         )
     for key, some in groups(rows, "scoring", "metric"):
-        metric, table = METRICS[str(key["metric"])], []
+        metric, table = findings.metric(key["metric"]), []
         for _, systems in groups(some.sort(pl.col("difference") * -metric.sign, maintain_order=True), "format"):
             best = systems.row(0, named=True)
             gain = with_error(best["difference"], best["se"], signed=True) if best["se"] else ""
@@ -37,7 +37,9 @@ def points_for_a_win(findings: Findings) -> tuple[Section, dict[str, pl.DataFram
             )
         blocks.append(Table(f"The best system tried, on {metric.label}", table, key))
     columns = "scoring", "metric", "format", "win_points", "versus_points", "difference", "se", "low", "high"
-    return Section("Points for a win", INCENTIVES, blocks), {"points": rows.select(columns)}
+    return Section("Points for a win", " ".join(incentive_notes(findings.settings, True)), blocks), {
+        "points": rows.select(columns)
+    }
 
 
 def format_contrasts(findings: Findings, kind: str) -> list[Block]:
@@ -46,7 +48,8 @@ def format_contrasts(findings: Findings, kind: str) -> list[Block]:
         for start in range(0, len(findings.metrics), 3):
             labels = {metric.name: metric.label for metric in findings.metrics[start : start + 3]}
             table = [
-                {"Format": pair["format"], "Against": pair["versus"]}
+                {"Format": pair["format"]}
+                | ({} if kind == "assumptions" else {"Against": pair["versus"]})
                 | ({"Matches": f"{some['matches'][0] - some['versus_matches'][0]:+}"} if kind == "round_robin" else {})
                 | dict.fromkeys(labels.values(), "")
                 | {
@@ -56,7 +59,14 @@ def format_contrasts(findings: Findings, kind: str) -> list[Block]:
                 }
                 for pair, some in list(groups(rows, "format", "versus"))[:MAX_FORMATS]
             ]
-            blocks.append(Table("Paired differences, averaged over the settings", table, family, labels=2))
+            blocks.append(
+                Table(
+                    "Paired differences, averaged over the settings",
+                    table,
+                    family,
+                    labels=1 if kind == "assumptions" else 2,
+                )
+            )
     return blocks
 
 
@@ -72,6 +82,20 @@ def structure(findings: Findings) -> Section:
         "sweep adds such round robins by itself."
     )
     return Section("Against a plain round robin", intro, format_contrasts(findings, "round_robin"))
+
+
+def assumptions(findings: Findings) -> Section:
+    blocks: list[Block] = []
+    plainer = {row["family"]: row for row in rows_of(findings.every_setting)}
+    for family, rows in groups(findings.contrasts.filter(kind="assumptions"), "family"):
+        keys = ["model", *ASSUMPTIONS]
+        own, other = (setting_words(row, keys) for row in (rows.row(0, named=True), plainer[rows["versus_family"][0]]))
+        blocks.append(Text(f"The {own}, less the {other}.", family))
+    intro = (
+        "Each format under this setting's assumptions, less itself under the plainest in the sweep, on the same "
+        "teams and luck."
+    )
+    return Section("What the assumptions change", intro, [*blocks, *format_contrasts(findings, "assumptions")])
 
 
 def size_verdicts(rows: pl.DataFrame) -> str:
@@ -100,7 +124,7 @@ def sizes(findings: Findings) -> Section:
             )
         if rows["pool"][0] is None:
             blocks.append(Text(NO_VERDICT_ON_SIZE, key))
-        blocks.append(Table(f"{METRICS[str(key['metric'])].label} (rounds, matches)", table, key))
+        blocks.append(Table(f"{findings.metric(key['metric']).label} (rounds, matches)", table, key))
     pooled = findings.contrasts.filter(kind="teams", metric="shared_kendall_tau")
     verdicts = [Text(size_verdicts(rows), key) for key, rows in groups(pooled, "sizing")]
     return Section("League sizes side by side", "", [*verdicts, *blocks])

@@ -7,10 +7,11 @@ from functools import cached_property
 import duckdb
 import polars as pl
 
-from leaguesweep.analysis.queries import FAMILY_KEYS, SETTING_KEYS
+from leaguesweep.analysis.connections import quoted
+from leaguesweep.analysis.queries import SETTING_KEYS, assumed_count
 from leaguesweep.analysis.report.blocks import Row, Text
 from leaguesweep.analysis.wording import prize_notes
-from leaguesweep.engine.metrics import METRICS, Metric
+from leaguesweep.engine.metrics import Metric
 from leaguesweep.engine.models.strengths import Drawn
 from leaguesweep.engine.models.world import World
 from leaguesweep.sweeps.store.manifest import Manifest
@@ -43,21 +44,31 @@ class Findings:
 
     @cached_property
     def metrics(self) -> list[Metric]:
-        return [METRICS[name] for name in self.manifest.sweep.recording.metrics]
+        return list(self.manifest.sweep.recording.metrics.values())
+
+    def metric(self, name: object) -> Metric:
+        return self.manifest.sweep.recording.metrics[str(name)]
+
+    @cached_property
+    def setting_keys(self) -> list[str]:
+        return [*SETTING_KEYS, *self.manifest.sweep.own_keys]
 
     @cached_property
     def every_setting(self) -> pl.DataFrame:
         """The usual one first. `scoring` numbers the families that differ in points only, `sizing` in size only."""
 
+        def listed(*ignored: str) -> str:
+            return ", ".join(quoted(key) for key in self.setting_keys if key not in ignored)
+
         def numbered(*ignored: str) -> str:
-            return f"dense_rank() OVER (ORDER BY {', '.join(key for key in FAMILY_KEYS if key not in ignored)})"
+            return f"dense_rank() OVER (ORDER BY {listed('alpha', 'sigma', *ignored)})"
 
         return self.query(f"""
-            SELECT family, setting, {", ".join(SETTING_KEYS)}, count(*) AS formats, bool_and(complete) AS finished,
+            SELECT family, setting, {listed()}, count(*) AS formats, bool_and(complete) AS finished,
                 {numbered("win_points")} AS scoring, {numbered("teams", "shared")} AS sizing
-            FROM cells GROUP BY family, setting, {", ".join(SETTING_KEYS)}
+            FROM cells GROUP BY family, setting, {listed()}
             ORDER BY NOT bool_or(finished) OVER (PARTITION BY family), abs(win_points - 3),
-                abs(teams - {World.teams}), family, NOT finished,
+                abs(teams - {World.teams}), {assumed_count()}, family, NOT finished,
                 abs(1 / alpha - 1 / {World.alpha}), abs(sigma - {Drawn.sigma})
         """)
 

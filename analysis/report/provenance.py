@@ -57,18 +57,26 @@ def recipe(manifest: Manifest, software: pl.DataFrame) -> list[Block]:
     file = f"{manifest.sweep.name}.toml"
     engine = [] if manifest.engine == "numba" else ["--engine", manifest.engine]
     command = shlex.join(["leaguesweep", "run", f"./{file}", *engine])
-    sweep = tomli_w.dumps(manifest.sweep.file.model_dump(exclude_none=True))
+    keys, code = manifest.sweep.file.model_dump(exclude_none=True, exclude={"code"}), manifest.sweep.file.code
+    own = {name: table.reference or name for name, table in code.items() if table.kind == "metric"}
+    sweep = tomli_w.dumps(keys | {"metrics": [*(name for name in keys["metrics"] if name not in own), *own.values()]})
     return [
         Code("The command", command, folded=False),
         *software_notes(manifest, software),
+        *(
+            Text(
+                f"It needs your own {table.kind} {table.reference or name}, whose digest is {table.digest}.",
+                style="note",
+            )
+            for name, table in code.items()
+        ),
         Code(f"The sweep: {file}", sweep),
     ]
 
 
 def rerun(findings: Findings) -> Section:
-    metrics = [metric.name for metric in findings.metrics]
     names = [*BATCH_SCRIPTS, *CELL_SCRIPTS, *SUMMARY_SCRIPTS]
     if findings.manifest.sweep.file.clubs:
         names.append("club_chances")
-    scripts = (Code(f"The SQL: {name}.sql", script(name, metrics).strip()) for name in names)
+    scripts = (Code(f"The SQL: {name}.sql", script(name, findings.manifest.sweep).strip()) for name in names)
     return Section("How to run it again", "", [*recipe(findings.manifest, findings.query("FROM software")), *scripts])

@@ -64,7 +64,7 @@ def stability(findings: Findings) -> Section:
             }
             for row in rows_of(rows, MAX_FORMATS)
         ]
-        caption = f"Rank on {METRICS[str(key['metric'])].label} among {among_words(rows)}{cut_short(len(rows))}"
+        caption = f"Rank on {findings.metric(key['metric']).label} among {among_words(rows)}{cut_short(len(rows))}"
         blocks.append(Table(caption, table, {"family": key["family"], "metric": key["metric"]}))
     return Section("How stable the ranking is", "Each format's rank, setting by setting.", blocks)
 

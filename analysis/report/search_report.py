@@ -4,16 +4,15 @@ import polars as pl
 
 from leaguesweep.analysis.estimates import degrees_of_freedom, student_t
 from leaguesweep.analysis.outcome import FINALISTS, Outcome
-from leaguesweep.analysis.queries import SETTING_KEYS
 from leaguesweep.analysis.report import charts
 from leaguesweep.analysis.report.answer import with_length
 from leaguesweep.analysis.report.blocks import Block, Figure, Report, Row, Section, Table, Text
 from leaguesweep.analysis.report.findings import rows_of
 from leaguesweep.analysis.report.provenance import recipe
 from leaguesweep.analysis.report.rankings import BARS, labelled, suspense_figure, trade_off
-from leaguesweep.analysis.wording import INCENTIVES, caveats_of, prize_words, setting_words, with_error
-from leaguesweep.engine.metrics import METRICS
+from leaguesweep.analysis.wording import caveats_of, incentive_notes, prize_words, setting_words, with_error
 from leaguesweep.engine.words import counted
+from leaguesweep.sweeps.cell_rows import cell_columns
 from leaguesweep.sweeps.store.manifest import Manifest
 
 STEP_WORDS = {
@@ -39,8 +38,8 @@ def having(outcome: Outcome, *roles: str) -> pl.DataFrame:
     return named(outcome.search).filter(pl.col("roles").str.contains_any(list(roles)))
 
 
-def verdict(outcome: Outcome) -> list[str]:
-    about, objective = outcome.about, METRICS[outcome.about["objective"]]
+def verdict(outcome: Outcome, manifest: Manifest) -> list[str]:
+    about, objective = outcome.about, manifest.sweep.recording.metrics[outcome.about["objective"]]
     if not about["complete"]:
         return [f"Partial results: {about['left']:,} of {about['candidates']:,} formats were still in the race."]
     winner, baseline, total = (
@@ -71,6 +70,14 @@ def search_prizes(manifest: Manifest) -> list[str]:
     sweep = manifest.sweep
     places = (prize_words(format.prizes, teams) for (_, teams), format in sweep.formats.items())
     return [f"Played for: {words}." for words in places if sweep.recording.uses_prizes]
+
+
+def settings_of(manifest: Manifest) -> pl.DataFrame:
+    return pl.DataFrame(cell_columns(manifest.sweep.leagues)).drop("cell_id", "win_points", "format")
+
+
+def search_assumptions(outcome: Outcome, manifest: Manifest) -> list[str]:
+    return incentive_notes(settings_of(manifest), outcome.search["win_points"].n_unique() > 1)
 
 
 def entry_rows(outcome: Outcome, rows: pl.DataFrame, *more: str) -> list[Row]:
@@ -111,12 +118,11 @@ def as_means(rows: pl.DataFrame, metric: str, t: float) -> pl.DataFrame:
 def search_report(outcome: Outcome, manifest: Manifest, software: pl.DataFrame) -> Report:
     about, file = outcome.about, manifest.sweep.file
     assert file.search
-    objective, suspense = METRICS[about["objective"]], METRICS[about["suspense"]]
-    headline, *rest = verdict(outcome)
+    objective, suspense = (manifest.sweep.recording.metrics[about[role]] for role in ("objective", "suspense"))
+    headline, *rest = verdict(outcome, manifest)
     answer: list[Block] = [Text(headline, style="headline"), *map(Text, rest)]
     answer.append(Table("The leaders, and their paired gain over the baseline", leaders(outcome)))
-    if file.search.vary:
-        answer.append(Text(INCENTIVES, style="note"))
+    answer += [Text(note, style="note") for note in search_assumptions(outcome, manifest)]
     answer += [Text(note, style="note") for note in search_prizes(manifest)]
     sections, data = [Section("The answer", "", answer)], {}
 
@@ -174,10 +180,7 @@ def search_report(outcome: Outcome, manifest: Manifest, software: pl.DataFrame) 
             ),
         ]
 
-    worlds = [
-        {key: league.world.keys[key] for key in SETTING_KEYS if key != "win_points"}
-        for league in manifest.sweep.leagues
-    ]
+    worlds = settings_of(manifest).to_dicts()
     fixed = [key for key in worlds[0] if len({world[key] for world in worlds}) == 1]
     return Report(
         title=f"The best format within {counted(file.search.max_rounds, 'round')}",

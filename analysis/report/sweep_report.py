@@ -2,7 +2,6 @@
 
 import polars as pl
 
-from leaguesweep.analysis.queries import SETTING_KEYS
 from leaguesweep.analysis.report import answer, clubs, contrasts, provenance, rankings, trends
 from leaguesweep.analysis.report.blocks import Report, Section
 from leaguesweep.analysis.report.findings import Findings
@@ -21,6 +20,7 @@ SECTIONS = (
     contrasts.structure,
     contrasts.halving,
     contrasts.points_for_a_win,
+    contrasts.assumptions,
     contrasts.sizes,
     trends.against_settings,
     trends.persistence,
@@ -46,8 +46,8 @@ def sweep_report(findings: Findings) -> Report:
         sections.append(section)
         data |= tables
     about, settings = findings.about, findings.settings
-    pickers = [key for key in SETTING_KEYS if settings[key].n_unique() > 1]
-    fixed = [key for key in SETTING_KEYS if key not in pickers]
+    pickers = [key for key in findings.setting_keys if settings[key].n_unique() > 1]
+    fixed = [key for key in findings.setting_keys if key not in pickers]
     facts = [
         f"Sweep {about['sweep']}: {counted(about['seasons_done'], 'simulated season')}",
         counted(about["cells_planned"], "cell"),

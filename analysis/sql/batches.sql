@@ -25,8 +25,14 @@ SELECT cell, stored.* FROM stored JOIN (FROM pieces WHERE chunk = {{ chunk }}) O
 {% for measure in measures %}
 INSERT INTO batches
 WITH merged AS (
-    SELECT cell, sum(seasons)::BIGINT AS seasons, any_value({{ measure }}_unit) AS unit,
-        add_up(list(batch_seasons)) AS sizes, add_up(list({{ measure }}_sums)) AS sums
+    SELECT cell, sum(seasons)::BIGINT AS seasons, any_value({{ measure.name }}_unit) AS unit,
+        add_up(list(batch_seasons)) AS sizes,
+        {% if measure.fractional -%}
+        list_transform(
+            list_zip(add_up(list({{ measure.name }}_sums)), add_up(list({{ measure.name }}_fractions))),
+            lambda both_: both_[1] + both_[2] / {{ fractions_a_unit }}
+        )
+        {%- else %}add_up(list({{ measure.name }}_sums)){% endif %} AS sums
     FROM these GROUP BY cell
     HAVING unit > 0  -- else the format has no such figure
 ), centred AS (
@@ -36,7 +42,7 @@ WITH merged AS (
 ), deviations AS (
     SELECT *, list_transform(sums, lambda s, i: coalesce((s - sizes[i] * average) * scale, 0)) AS errors FROM scaled
 )
-SELECT cell, '{{ measure }}', df, average / unit, if(df > 0, sqrt(list_dot_product(errors, errors)), NULL), errors
+SELECT cell, '{{ measure.name }}', df, average / unit, if(df > 0, sqrt(list_dot_product(errors, errors)), NULL), errors
 FROM deviations;
 {% endfor %}{% endfor %}
 

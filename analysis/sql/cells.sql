@@ -9,7 +9,7 @@ ORDER BY cell, number;
 CREATE TABLE cells AS
 SELECT family, setting, cell, {{ setting_keys }}, format, rounds, matches, seasons, complete,
 {%- for metric in metrics %}
-    any_value(mean) FILTER (metric = '{{ metric }}') AS {{ metric }},
+    any_value(mean) FILTER (metric = '{{ metric }}') AS "{{ metric }}",
     any_value(se) FILTER (metric = '{{ metric }}') AS {{ metric }}_se,
 {%- endfor %}
     top_places, bottom_places, prize_places

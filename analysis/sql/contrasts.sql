@@ -3,6 +3,7 @@
 --   round_robin  the nearest round robins with its own tie-breaks and points: one no longer, and one longer
 --   win_points   the same format with the points nearest to three
 --   teams        the same format in the smallest league that shares its pool of clubs
+--   assumptions  the same format under the fewest assumptions beyond the plain model: `versus_family`
 CREATE TABLE contrasts AS
 WITH kinds AS (
     FROM (SELECT DISTINCT family, format, rounds, matches, position, covers FROM every_average)
@@ -26,6 +27,14 @@ WITH kinds AS (
     SELECT 'teams', family, format, arg_min(family, teams) OVER alike, format FROM kinds WHERE pool IS NOT NULL
     WINDOW alike AS (PARTITION BY format, covers, {{ family_keys | without("teams") }})
     QUALIFY teams > min(teams) OVER alike
+    UNION ALL
+    SELECT 'assumptions', family, format, arg_min(family, (assumed, family)) OVER alike, format FROM (
+        SELECT *, if(model = 'dixon-coles', 'correlated-poisson', model) AS plain_model,
+            {{ assumed_count }} AS assumed
+        FROM kinds
+    )
+    WINDOW alike AS (PARTITION BY format, covers, plain_model, {{ family_keys | without("model", *assumptions) }})
+    QUALIFY assumed > min(assumed) OVER alike
 ), gaps AS (
     SELECT kind, a.family, other, a.number, a.position, a.format, a.rounds, a.matches, versus,
         b.rounds AS versus_rounds, b.matches AS versus_matches,
@@ -37,8 +46,9 @@ WITH kinds AS (
 )
 SELECT gaps.kind, own.*, metric, format, rounds, matches,
     versus, others.teams AS versus_teams, others.win_points AS versus_points, versus_rounds, versus_matches,
-    difference, se, difference - t * se AS low, difference + t * se AS high
+    difference, se, difference - t * se AS low, difference + t * se AS high, other AS versus_family
 FROM gaps JOIN families own USING (family) JOIN runs USING (family) JOIN metrics USING (number)
 JOIN families others ON others.family = other
-WHERE same_prizes OR NOT uses_prizes OR gaps.kind <> 'round_robin'
+WHERE same_prizes OR gaps.kind <> 'round_robin'
+    OR NOT (uses_prizes OR coalesce(own.idle_attack, 0) <> 0 OR coalesce(own.idle_defence, 0) <> 0)
 ORDER BY gaps.kind, own.family, position, versus_rounds, number;

@@ -5,7 +5,7 @@ WITH theirs AS (
 ), as_published AS (
     SELECT family, setting, model, alpha, sigma FROM settings JOIN their_models USING (model)
     WHERE ({{ model_keys | of("settings") }}) IS NOT DISTINCT FROM ({{ model_keys | of("their_models") }})
-        AND teams = 12 AND win_points = 3 AND {{ unset_keys }}
+        AND teams = 12 AND win_points = 3{% for key in optional_keys %} AND {{ key }} IS NULL{% endfor %}
 ), same_grid AS (
     -- A z-score is comparable only if it averages over exactly their 49 settings.
     SELECT family FROM members JOIN as_published USING (family, setting, alpha, sigma)
@@ -22,7 +22,8 @@ WITH theirs AS (
 {%- endfor %}
     UNION ALL
     SELECT 'persistence', model, NULL, alpha, sigma, 'persistence', persistence, persistence_se
-    FROM persistence WHERE complete AND teams = 12 AND {{ unset_keys }}
+    FROM persistence WHERE complete AND teams = 12
+        {% for key in optional_keys if key in strength_keys %} AND {{ key }} IS NULL{% endfor %}
 )
 SELECT theirs."table", theirs.model, theirs.alpha, theirs.sigma, theirs.format, theirs.metric,
     published, ours, se, ours - published AS difference

@@ -6,7 +6,7 @@ WITH scores AS (
 ), wide AS (
     SELECT entry,
     {%- for metric in metrics %}
-        any_value(z) FILTER (number = {{ loop.index0 }}) AS {{ metric }},
+        any_value(z) FILTER (number = {{ loop.index0 }}) AS "{{ metric }}",
         any_value(se) FILTER (number = {{ loop.index0 }}) AS {{ metric }}_se,
     {%- endfor %}
     FROM scores GROUP BY entry

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.fixtures import Schedule, single_leg
@@ -89,10 +88,6 @@ class Pairing(ABC):
         """Play the matches that depend on results, a round at a time, and settle the group's places."""
         return None
 
-    def stays_above(self, on_points: NDArray[np.bool_], before: NDArray[np.bool_]) -> NDArray[np.bool_] | np.bool_:
-        """Who is sure to end above whom, given who is sure to have more points, and who enters above whom."""
-        return on_points if self.ranks_by_points else np.False_
-
 
 @dataclass(frozen=True)
 class Rest(Pairing):
@@ -124,9 +119,6 @@ class Rest(Pairing):
 
     def home_matches(self, size: int, uneven_so_far: bool) -> tuple[int, int]:
         return 0, 0
-
-    def stays_above(self, on_points: NDArray[np.bool_], before: NDArray[np.bool_]) -> NDArray[np.bool_]:
-        return before
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,9 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Literal, Protocol, cast
 
-from leaguesweep.engine.arrays import Floats, Ints, Key, Longs, Sides, Words
+from leaguesweep.engine.arrays import Bytes, Floats, Ints, Key, Longs, Sides, Words
 
 Engine = Literal["numba", "numpy"]
-Play = Callable[[Floats, Floats, Floats, Floats, float, float, Ints, Sides, Sides], Ints]
 
 
 class Kernels(Protocol):
@@ -16,13 +15,20 @@ class Kernels(Protocol):
     open_streams: Callable[[int, int, int, int, int], Words]
     walk: Callable[[Words, Floats, Floats, Floats, Floats], None]
     interpolate: Callable[[Floats, Floats, float], Floats]
-    play_poisson: Play
-    play_ordinal: Play
+    play_poisson: Callable[[Floats, Floats, Floats, Floats, float, float, float, Ints, Sides, Sides], Ints]
+    play_ordinal: Callable[[Floats, Floats, Floats, Floats, float, float, Ints, Sides, Sides], Ints]
+    play_matrix: Callable[[Floats, Floats, Floats, Ints, Sides, Sides], Ints]
+    side_on_the_day: Callable[[Floats, Floats, Floats, Floats, Ints, Sides], Floats]
+    shift_ratings: Callable[[Floats, Bytes, float, float], Floats]
     cross_table: Callable[[Sides, Sides, Ints, int], Ints]
     points_among: Callable[[Ints, Ints, int, int], Ints]
     tally_goals: Callable[[Sides, Sides, Ints, Ints, bool, bool], Longs]
     refine: Callable[[Ints, Key], Ints]
     discordant_pairs: Callable[[Ints | Floats, Ints | Floats], Ints]
+    settle_points: Callable[[Ints, Sides, Sides, Ints, int, int], None]
+    sure_above: Callable[[Ints, Ints, Ints], Bytes]
+    reach: Callable[[Bytes, Bytes], Bytes]
+    through_stage: Callable[[Bytes, Bytes, Ints, Ints], tuple[Bytes, Ints]]
 
 
 def kernels_of(engine: Engine) -> Kernels:

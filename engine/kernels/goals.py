@@ -2,11 +2,11 @@
 
 import math
 
-from numpy import int32
+from numpy import float32, int32
 
 from leaguesweep.engine.kernels.compiling import helper, inlined
 from leaguesweep.engine.kernels.elementary import clamp, exp
-from leaguesweep.engine.kernels.lanes import Lanes, fma, view
+from leaguesweep.engine.kernels.lanes import Lanes, fma, full, view, where
 from leaguesweep.engine.kernels.stream import MAX_LOG_RATE
 
 # Counts below this come from the lanes. About one in 2,000 is higher at the default parameters.
@@ -25,18 +25,27 @@ def lane_rate(log_rate: Lanes) -> Lanes:
 
 
 @inlined
-def few_goals(rate: Lanes, uniform: Lanes) -> Lanes:
-    """The count, or MANY if it is at least that.
+def few_goals(rate: Lanes, uniform: Lanes, more_blanks: Lanes) -> Lanes:
+    """The count, or MANY if it is at least that. `more_blanks` is the share by which 0 gains from 1.
 
     The count is the first k at which the series of exp(rate) passes uniform * exp(rate). What is left of
     the latter is kept divided by rate**k, so that a term costs one instruction.
     """
     left, inverse = fma(uniform, exp(rate), -1), 1 / rate
-    goals = (view(left, int32) >> 31) + MANY
+    goals = (view(left - more_blanks, int32) >> 31) + MANY
     for k in range(1, MANY):
         left = fma(left, inverse, MINUS_INVERSE_FACTORIALS[k])
         goals = goals + (view(left, int32) >> 31)
     return goals
+
+
+@inlined
+def dixon_coles_blanks(dependence: float, home_goals: Lanes, home_rate: Lanes, away_rate: Lanes) -> Lanes:
+    """The share by which the home score raises the guest's chance of no goal."""
+    limit = home_rate * away_rate if dependence > 0 else where(home_rate > away_rate, home_rate, away_rate)
+    excess = limit * abs(dependence)
+    held = dependence / where(excess > 1, excess, 1)
+    return held * away_rate * where(home_goals == 0, 0 - home_rate, where(home_goals == 1, full(1, float32), 0))
 
 
 @helper

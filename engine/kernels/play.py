@@ -6,11 +6,11 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy import float32, float64, int32
 
-from leaguesweep.engine.arrays import LANES, Floats, Ints, Sides
+from leaguesweep.engine.arrays import LANES, Bytes, Floats, Ints, Sides
 from leaguesweep.engine.kernels.compiling import helper, inlined, kernel
-from leaguesweep.engine.kernels.elementary import clamp, exp
-from leaguesweep.engine.kernels.goals import MANY, any_goals, few_goals, lane_rate
-from leaguesweep.engine.kernels.lanes import Lanes, fma, mask_bits, where
+from leaguesweep.engine.kernels.elementary import ROUNDER, clamp, exp
+from leaguesweep.engine.kernels.goals import MANY, any_goals, dixon_coles_blanks, few_goals, lane_rate
+from leaguesweep.engine.kernels.lanes import Lanes, fma, mask_bits, view, where
 from leaguesweep.engine.kernels.memory import load, side_of, store
 from leaguesweep.engine.kernels.stream import MAX_GOALS
 
@@ -50,6 +50,7 @@ def play_poisson(
     uniforms: Floats,
     intercept: float,
     home_advantage: float,
+    dependence: float,
     dates: Ints,
     home: Sides,
     away: Sides,
@@ -57,7 +58,7 @@ def play_poisson(
     seasons = step.shape[1]
     goals = np.empty((2, len(dates), seasons), int32)
     log_rates, luck = np.empty((2, seasons), float32), np.empty((2, seasons), float32)
-    rates, ratings = np.empty(seasons, float32), np.empty_like(start)
+    rates, ratings = np.empty((2, seasons), float32), np.empty_like(start)
     picking = home.ndim == 2
     for match, date in enumerate(dates):
         if picking and (match == 0 or date != dates[match - 1]):
@@ -70,10 +71,15 @@ def play_poisson(
                 defence = load(ratings, (1, j, s)) if picking else rating(start, step, walks, date, 1, j, s)
                 log_rate = attack - defence + base
                 store(log_rates, (side, s), log_rate)
-                store(rates, (s,), lane_rate(log_rate))
+                store(rates, (side, s), lane_rate(log_rate))
             for s in range(0, seasons, LANES):
                 uniform = load(uniforms, (date, side_of(own, match, s), s))
-                count = few_goals(load(rates, (s,)), uniform)
+                rate = load(rates, (side, s))
+                if side and dependence:
+                    blanks = dixon_coles_blanks(dependence, load(goals, (0, match, s)), load(rates, (0, s)), rate)
+                    count = few_goals(rate, uniform, blanks)
+                else:
+                    count = few_goals(rate, uniform, 0)
                 store(goals, (side, match, s), count)
                 unfinished = mask_bits(count == MANY)
                 if unfinished:
@@ -109,3 +115,40 @@ def play_ordinal(
             store(wins, (0, match, s), where(lead > rest * margin, 1, 0))
             store(wins, (1, match, s), where(lead * margin < rest, 1, 0))
     return wins
+
+
+@kernel
+def play_matrix(start: Floats, uniforms: Floats, cuts: Floats, dates: Ints, home: Sides, away: Sides) -> Ints:
+    teams, seasons = start.shape[1:]
+    wins, flat = np.empty((2, len(dates), seasons), int32), cuts.reshape(2, -1)
+    for match, date in enumerate(dates):
+        for s in range(0, seasons, LANES):
+            i, j = side_of(home, match, s), side_of(away, match, s)
+            pair = view(ROUNDER - fma(load(start, (0, i, s)), teams, load(start, (0, j, s))), int32) & 0xFFFF
+            luck = load(uniforms, (date, i, s))
+            store(wins, (0, match, s), where(luck < load(flat, (0, pair)), 0, 1))
+            store(wins, (1, match, s), where(luck < load(flat, (1, pair)), 1, 0))
+    return wins
+
+
+@kernel
+def side_on_the_day(start: Floats, step: Floats, walks: Floats, uniforms: Floats, dates: Ints, side: Sides) -> Floats:
+    found = np.empty((3, len(dates), step.shape[1]), float32)
+    for match, date in enumerate(dates):
+        for s in range(0, step.shape[1], LANES):
+            team = side_of(side, match, s)
+            for kind in range(2):
+                store(found, (kind, match, s), rating(start, step, walks, date, kind, team, s))
+            store(found, (2, match, s), load(uniforms, (date, team, s)))
+    return found
+
+
+@kernel
+def shift_ratings(start: Floats, idle: Bytes, attack: float, defence: float) -> Floats:
+    shifted = np.empty_like(start)
+    for kind, shift in enumerate((attack, defence)):
+        for team in range(len(idle)):
+            for s in range(0, idle.shape[1], LANES):
+                own = load(start, (kind, team, s))
+                store(shifted, (kind, team, s), where(load(idle, (team, s)) > 0, own + shift, own))
+    return shifted

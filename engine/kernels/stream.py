@@ -34,6 +34,7 @@ class Purpose(IntEnum):
     EXTRA_TIME = 5
     PENALTIES = 6
     VENUES = 7
+    OWN_STRENGTHS = 8
 
     def numbered(self, number: int) -> int:
         return self + (number << 8)

@@ -4,7 +4,20 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special, stats
 
-from leaguesweep.engine.arrays import ONE_WIN, Doubles, Floats, Ints, Key, Longs, Sides, Words, by_season
+from leaguesweep.engine.arrays import (
+    AS_THEY_STAND,
+    BY_POINTS,
+    ONE_WIN,
+    Bytes,
+    Doubles,
+    Floats,
+    Ints,
+    Key,
+    Longs,
+    Sides,
+    Words,
+    by_season,
+)
 from leaguesweep.engine.kernels.stream import (
     MAX_GOALS,
     MAX_LOG_RATE,
@@ -66,10 +79,17 @@ def at(side: Sides, seasons: int) -> tuple[Sides, NDArray[np.intp]]:
     return by_season(side), np.arange(seasons)
 
 
-def ratings(start: Floats, step: Floats, walks: Floats, dates: Ints, side: Sides) -> list[Floats]:
-    """One side's attack and defence [match, season] on the day."""
+def side_on_the_day(start: Floats, step: Floats, walks: Floats, uniforms: Floats, dates: Ints, side: Sides) -> Floats:
+    """One side's [attack, defence or uniform; match, season]. A rating is start + step * walk."""
     who = at(side, step.shape[1])
-    return [start[kind][who] + step[who] * walks[:, kind][dates[:, None], *who] for kind in (0, 1)]
+    ratings = [start[kind][who] + step[who] * walks[:, kind][dates[:, None], *who] for kind in (0, 1)]
+    return np.array([*ratings, uniforms[dates[:, None], *who]])
+
+
+def shift_ratings(start: Floats, idle: Bytes, attack: float, defence: float) -> Floats:
+    """The ratings [kind, team, season], with these added to those of the idle teams."""
+    shifted: Floats = start + idle * np.array([attack, defence], np.float32)[:, None, None]
+    return shifted
 
 
 def poisson_quantile(log_rate: Doubles, uniform: Floats) -> Doubles:
@@ -94,15 +114,21 @@ def play_poisson(
     uniforms: Floats,
     intercept: float,
     home_advantage: float,
+    dependence: float,
     dates: Ints,
     home: Sides,
     away: Sides,
 ) -> Ints:
-    """Goals [side, match, season]. A rating is start + step * walk; each side uses its own uniform."""
-    host, guest = (ratings(start, step, walks, dates, side) for side in (home, away))
-    log_rates = np.array([host[0] - guest[1] + (intercept + home_advantage), guest[0] - host[1] + intercept])
-    luck = np.array([uniforms[dates[:, None], *at(side, step.shape[1])] for side in (home, away)])
-    goals = poisson_quantile(log_rates.astype(np.float64), luck)
+    """Goals [side, match, season]. Each side uses its own uniform. `dependence` is Dixon and Coles's."""
+    host, guest = (side_on_the_day(start, step, walks, uniforms, dates, side) for side in (home, away))
+    log_rates = np.array([host[0] - guest[1] + (intercept + home_advantage), guest[0] - host[1] + intercept], float)
+    goals = poisson_quantile(log_rates, np.array([host[2], guest[2]]))
+    if dependence:  # only the guest's chances of no goal and of one change, and only after a home score under two
+        low = (goals < 2).all(axis=0)
+        home_rate, away_rate = np.exp(np.maximum(log_rates[:, low], -MAX_LOG_RATE))
+        held = np.clip(dependence, -1 / np.maximum(home_rate, away_rate), 1 / (home_rate * away_rate))
+        blank = np.exp(-away_rate) * (1 + held * away_rate * np.where(goals[0, low], 1, -home_rate))
+        goals[1, low] = guest[2, low] > blank
     beaten_at_the_limit = (goals >= MAX_GOALS) & (goals < goals[::-1])
     stored: Ints = (np.minimum(goals, MAX_GOALS) - beaten_at_the_limit).astype(np.int32)
     return stored
@@ -120,10 +146,17 @@ def play_ordinal(
     away: Sides,
 ) -> Ints:
     """Results [side, match, season] as 1-0, 0-0 or 0-1. The one rating is stored as attack."""
-    host, guest = (ratings(start, step, walks, dates, side)[0] for side in (home, away))
-    luck = uniforms[dates[:, None], *at(home, step.shape[1])]
-    lead = host - guest + home_advantage + special.logit(luck.astype(np.float64))
+    host, guest = (side_on_the_day(start, step, walks, uniforms, dates, side) for side in (home, away))
+    lead = host[0] - guest[0] + home_advantage + special.logit(host[2].astype(np.float64))
     return np.array([lead > intercept, lead < -intercept], np.int32)
+
+
+def play_matrix(start: Floats, uniforms: Floats, cuts: Floats, dates: Ints, home: Sides, away: Sides) -> Ints:
+    """Results, likewise. Club k's rating is -k. The host wins from cuts[0, host, guest] on, and loses below cuts[1]."""
+    host, guest = (at(side, start.shape[2]) for side in (home, away))
+    wins_from, loses_below = cuts[:, -start[0][host].astype(int), -start[0][guest].astype(int)]
+    luck = uniforms[dates[:, None], *host]
+    return np.array([luck >= wins_from, luck < loses_below], np.int32)
 
 
 def cross_table(home: Sides, away: Sides, goals: Ints, teams: int) -> Ints:
@@ -164,3 +197,42 @@ def discordant_pairs(one: Ints | Floats, other: Ints | Floats) -> Ints:
     i, j = np.tril_indices(len(one), -1)
     pairs: Ints = ((one[i] > one[j]) != (other[i] > other[j])).sum(axis=0, dtype=np.int32)
     return pairs
+
+
+def settle_points(bounds: Ints, home: Sides, away: Sides, goals: Ints, to_win: int, to_draw: int) -> None:
+    """Narrow `bounds[fewest or most, team, season]` by some results. The points are those over a loss."""
+    for side, own, other in (home, *goals), (away, *goals[::-1]):
+        earned = np.select([own > other, own == other], [to_win, to_draw]).astype(np.int32)
+        np.add.at(bounds[0], at(side, bounds.shape[2]), earned)
+        np.add.at(bounds[1], at(side, bounds.shape[2]), earned - to_win)
+
+
+def sure_above(level: Ints, least: Ints, most: Ints) -> Bytes:
+    """[i, j, season]: 1 if i is on a higher level than j, or on the same and out of its reach."""
+    above: Bytes = ((level[:, None] < level) | ((level[:, None] == level) & (least[:, None] > most))).view(np.uint8)
+    return above
+
+
+def reach(above: Bytes, lines: Bytes) -> Bytes:
+    """[best place, worst place, or 1 if no line lies between them; team, season]"""
+    best, worst = above.sum(axis=0), len(above) - 1 - above.sum(axis=1)
+    return np.array(
+        [best, worst, np.searchsorted(lines, best, "right") == np.searchsorted(lines, worst, "right")], np.uint8
+    )
+
+
+def through_stage(above: Bytes, places: Bytes, groups: Ints, carried: Ints) -> tuple[Bytes, Ints]:
+    """Carry what is certain, and the bounds on points, through a stage that has not begun.
+
+    `places` are from `reach`, and `groups` from `group_rows`. `carried[group]` are the bounds that teams would bring.
+    """
+    best, worst = places[:2]
+    top_group, bottom_group = (np.searchsorted(groups[:, 1], place, "right") for place in (best, worst))
+    sure, reached = (above > 0) | (bottom_group[:, None] <= top_group), []
+    for (start, stop, ranking, all_lost, all_won), (low, high) in zip(groups, carried, strict=True):
+        may_join, low, high = (best < stop) & (worst >= start), low + all_lost, high + all_won
+        holds = low[:, None] > high if ranking == BY_POINTS else (above > 0) & (ranking == AS_THEY_STAND)
+        sure &= holds | ~(may_join[:, None] & may_join)
+        reached.append(np.where(may_join, [low, -high], np.iinfo(np.int32).max))
+    fewest, less_most = np.min(reached, axis=0)
+    return sure.view(np.uint8), np.array([fewest, -less_most], np.int32)

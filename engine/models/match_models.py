@@ -6,13 +6,20 @@ A new model is one subclass here, listed in `MODELS`. Its fields become grid key
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from typing import Any, ClassVar
+
+import numpy as np
 
 from leaguesweep.engine.arrays import Floats, Ints
 from leaguesweep.engine.fixtures import Fixtures
-from leaguesweep.engine.kernels import Kernels, Play
+from leaguesweep.engine.formats.points import Points
+from leaguesweep.engine.kernels import Kernels
 
 MOST_LOG_RATE = 10
+ROUNDING = 1e-6  # in typed chances
+# The change from three points for a win to two, in five leagues' five seasons on either side of the reform.
+TWO_POINTS_INTERCEPT, TWO_POINTS_DEPENDENCE = -0.07, -0.10
 
 
 def parameter(default: float, low: float = -MOST_LOG_RATE, high: float = MOST_LOG_RATE) -> Any:
@@ -32,9 +39,13 @@ class MatchDays:
     walks: Floats
     uniforms: Floats
 
-    def play_with(self, kernel: Play, intercept: float, home_advantage: float, fixtures: Fixtures) -> Ints:
-        arrays = self.start, self.step, self.walks, self.uniforms
-        return kernel(*arrays, intercept, home_advantage, fixtures.dates, fixtures.home, fixtures.away)
+    @property
+    def arrays(self) -> tuple[Floats, Floats, Floats, Floats]:
+        return self.start, self.step, self.walks, self.uniforms
+
+
+def correlated(rho: float) -> tuple[float, float]:
+    return rho, math.sqrt(1 - rho**2)
 
 
 @dataclass(frozen=True)
@@ -62,12 +73,19 @@ class MatchModel(ABC):
     @property
     def keys(self) -> dict[str, Any]:
         """What it adds to a cell's id and columns."""
-        return {"model": self.name, **{known.name: getattr(self, known.name) for known in fields(self)}}
+        return {"model": self.name, **{known.name: getattr(self, known.name) for known in fields(self) if known.repr}}
 
-    @classmethod
-    def parameters(cls) -> dict[str, tuple[float, float]]:
-        """Those that can be set, each with its range."""
-        return {known.name: known.metadata["range"] for known in fields(cls) if known.init}
+    @property
+    def settable(self) -> dict[str, tuple[float, float]]:
+        """The parameters that can be set, each with its range."""
+        return {known.name: known.metadata["range"] for known in fields(self) if known.metadata}
+
+    def set_to(self, values: dict[str, float]) -> "MatchModel":
+        return replace(self, **values)
+
+    def under(self, points: Points) -> "MatchModel":
+        """As teams play for these points."""
+        return self
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,16 +105,22 @@ class CorrelatedPoisson(MatchModel):
     home_advantage: float = parameter(0.312)
 
     def play(self, days: MatchDays, fixtures: Fixtures) -> Ints:
-        return days.play_with(days.kernels.play_poisson, self.intercept, self.home_advantage, fixtures)
+        return self.play_with(0.0, days, fixtures)
+
+    def play_with(self, dependence: float, days: MatchDays, fixtures: Fixtures) -> Ints:
+        settings = self.intercept, self.home_advantage, dependence
+        return days.kernels.play_poisson(*days.arrays, *settings, fixtures.dates, fixtures.home, fixtures.away)
 
     @property
     def mix(self) -> tuple[float, float]:
-        return self.rho, math.sqrt(1 - self.rho**2)
+        return correlated(self.rho)
 
     @property
     def in_extra_time(self) -> MatchModel:
-        """Thirty minutes: a third of the usual rates."""
-        return replace(self, intercept=self.intercept - math.log(3))
+        """Thirty minutes: independent goals, at a third of the usual rates."""
+        return CorrelatedPoisson(
+            rho=self.rho, intercept=self.intercept - math.log(3), home_advantage=self.home_advantage
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -106,6 +130,30 @@ class Poisson(CorrelatedPoisson):
     name = "poisson"
 
     rho: float = field(default=0.0, init=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class DixonColes(CorrelatedPoisson):
+    """The correlated Poisson model, with Dixon and Coles's (1997) `dependence` among the four lowest scores.
+
+    With rates l and m, it multiplies the chances of 0-0, 0-1, 1-0 and 1-1 by 1 - l m t, 1 + l t, 1 + m t and 1 - t.
+    In each match, t is held to where none is negative. At a `points_response` of 1, teams change their play with the
+    worth of a draw by all that real leagues did.
+    """
+
+    name = "dixon-coles"
+
+    dependence: float = parameter(-0.07, -1, 1)
+    points_response: float = parameter(0.0)
+
+    def play(self, days: MatchDays, fixtures: Fixtures) -> Ints:
+        return self.play_with(self.dependence, days, fixtures)
+
+    def under(self, points: Points) -> MatchModel:
+        win, draw = points.win - points.loss, points.draw - points.loss
+        caution = self.points_response * (6 * draw - 2 * win) / win if win else 0.0  # 0 at three points, r at two
+        dependence = min(max(self.dependence + TWO_POINTS_DEPENDENCE * caution, -1.0), 1.0)
+        return replace(self, intercept=self.intercept + TWO_POINTS_INTERCEPT * caution, dependence=dependence)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -124,12 +172,42 @@ class Ordinal(MatchModel):
     home_advantage: float = parameter(0.345)
 
     def play(self, days: MatchDays, fixtures: Fixtures) -> Ints:
-        return days.play_with(days.kernels.play_ordinal, self.intercept, self.home_advantage, fixtures)
+        settings = self.intercept, self.home_advantage
+        return days.kernels.play_ordinal(*days.arrays, *settings, fixtures.dates, fixtures.home, fixtures.away)
 
     @property
     def mix(self) -> tuple[float, float]:
         return 0.0, 0.0
 
 
-MODELS: dict[str, type[MatchModel]] = {model.name: model for model in (CorrelatedPoisson, Poisson, Ordinal)}
-MODEL_PARAMETERS = tuple(dict.fromkeys(key for model in MODELS.values() for key in model.parameters()))
+@dataclass(frozen=True)
+class Matrix(MatchModel):
+    """`beats[i][j]` is club i's chance of beating club j, at either ground. Club k must have the rating -k."""
+
+    name = "matrix"
+    rating_kinds = ("place",)
+    has_goals = False
+
+    beats: tuple[tuple[float, ...], ...] = field(default=(), repr=False, hash=False)
+
+    @cached_property
+    def cuts(self) -> Floats:
+        """Where two chances add up to one, both cuts are the same number, so that rounding leaves no draws."""
+        beats = np.array(self.beats)
+        return np.array([np.where(beats + beats.T > 1 - ROUNDING, beats.T, 1 - beats), beats.T], np.float32)
+
+    def play(self, days: MatchDays, fixtures: Fixtures) -> Ints:
+        return days.kernels.play_matrix(
+            days.start, days.uniforms, self.cuts, fixtures.dates, fixtures.home, fixtures.away
+        )
+
+    @property
+    def mix(self) -> tuple[float, float]:
+        return Ordinal().mix
+
+
+# Each at its defaults.
+MODELS: dict[str, MatchModel] = {
+    model.name: model for model in (CorrelatedPoisson(), Poisson(), DixonColes(), Ordinal(), Matrix())
+}
+MODEL_PARAMETERS = tuple(dict.fromkeys(key for model in MODELS.values() for key in model.settable))

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from leaguesweep.engine.arrays import Floats, Ints, all_level, order_of, rows_of
 from leaguesweep.engine.kernels.stream import Purpose
 from leaguesweep.engine.luck import Luck
+from leaguesweep.engine.models.distributions import Shape
 
 SINGULAR_MARGIN = 1e-7  # centred ratings have a singular covariance
 
@@ -42,6 +43,11 @@ class Strengths(ABC):
         """How many of the strongest play at every league size, if not all."""
         return None
 
+    @property
+    def admission(self) -> object:
+        """All that `admit` depends on."""
+        return None
+
     def admit(self, luck: Luck, teams: int) -> None:  # noqa: B027
         """Choose the league's teams from the clubs that drew luck."""
 
@@ -52,16 +58,22 @@ class Strengths(ABC):
 
 @dataclass(frozen=True)
 class Drawn(Strengths):
-    """New teams every season, with normal ratings."""
+    """New teams every season, with normal ratings unless they are given another `shape`."""
 
     sigma: float = 0.3
+    shape: Shape | None = None
 
     @property
     def keys(self) -> dict[str, Any]:
-        return {"sigma": self.sigma}
+        return {"sigma": self.sigma, **(self.shape.keys if self.shape else {})}
+
+    def shaped(self, luck: Luck) -> Floats:
+        if not self.shape:
+            return luck.ratings
+        return np.array([self.shape.of(z, luck) if kind < luck.kinds else z for kind, z in enumerate(luck.ratings)])
 
     def ratings(self, luck: Luck) -> Floats:
-        return luck.ratings * np.float32(self.sigma)
+        return self.shaped(luck) * np.float32(self.sigma)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,7 +85,7 @@ class Pool(Drawn):
 
     @property
     def keys(self) -> dict[str, Any]:
-        return {"sigma": self.sigma, "pool": self.size, "shared": self.shared}
+        return {**super().keys, "pool": self.size, "shared": self.shared}
 
     @property
     def pool_size(self) -> int:
@@ -83,8 +95,16 @@ class Pool(Drawn):
     def shared_clubs(self) -> int | None:
         return self.shared
 
+    @property
+    def admission(self) -> object:
+        return self.size, self.shape
+
+    def ratings(self, luck: Luck) -> Floats:
+        return luck.ratings * np.float32(self.sigma)
+
     def admit(self, luck: Luck, teams: int) -> None:
-        """The strongest, seated by lot."""
+        """The strongest, seated by lot. The whole pool's ratings take their shape first."""
+        luck.ratings = self.shaped(luck)
         left_out = luck.rank(luck.ratings.sum(axis=0)) >= teams
         luck.keep_only(order_of(luck.by_lot(left_out.astype(np.int32), Purpose.SEATS))[:teams])
 
@@ -113,6 +133,19 @@ class NamedClubs(Strengths):
         factor = np.linalg.cholesky(covariance + np.diag(np.where(varies, SINGULAR_MARGIN, 1))) * varies[:, None]
         return cls(name, digest, sigma, means, factor)
 
+    @classmethod
+    def in_order(cls, name: str, clubs: tuple[str, ...], beats: NDArray[np.float64]) -> "NamedClubs":
+        """For the matrix model, whose clubs are listed strongest first. Their ratings only give that order."""
+        digest = hashlib.sha256(repr(clubs).encode() + beats.tobytes()).hexdigest()
+        means = np.array([-np.arange(len(clubs)), np.zeros(len(clubs))], np.float64)
+        return cls(name, digest, 0.0, means, np.zeros((means.size, means.size)))
+
+    @property
+    def has_equals(self) -> bool:
+        """Whether some clubs start every season with the very same strength."""
+        exact = self.means.sum(axis=0)[~self.factor.any(axis=1).reshape(2, -1).any(axis=0)].astype(np.float32)
+        return len(np.unique(exact)) < len(exact)
+
     @property
     def keys(self) -> dict[str, Any]:
         return {"sigma": self.sigma, "clubs": self.name}
@@ -126,6 +159,8 @@ class NamedClubs(Strengths):
         return luck.by_lot(all_level(*luck.shape), Purpose.SEATS)
 
     def ratings(self, luck: Luck) -> Floats:
+        if not self.factor.any():
+            return self.means.astype(np.float32).take(self.identities(luck), axis=1)
         normals, _ = luck.draw(Purpose.RATINGS)
         noise = (self.factor @ normals.reshape(self.means.size, -1)).reshape(normals.shape)
         drawn = (self.means[..., None] + noise).astype(np.float32)

@@ -7,10 +7,8 @@ import numpy as np
 
 from leaguesweep.engine.arrays import Floats, Ints, Sides, order_of
 from leaguesweep.engine.luck import Luck
+from leaguesweep.engine.models.distributions import looked_up, tabulated
 from leaguesweep.engine.models.world import World
-
-NORMAL_REACH = 6  # no drawn normal passes 5.8
-TABLE_STEPS_A_UNIT = 512
 
 
 @lru_cache(maxsize=1024)
@@ -21,14 +19,13 @@ def drift_table(alpha: float) -> Floats:
     """
     from scipy import special  # slow to import, and only playing needs it
 
-    z = np.arange(-NORMAL_REACH * TABLE_STEPS_A_UNIT, NORMAL_REACH * TABLE_STEPS_A_UNIT + 1) / TABLE_STEPS_A_UNIT
-    return (1 / special.gammainccinv(alpha, special.ndtr(z))).astype(np.float32)
+    return tabulated(lambda z: 1 / special.gammainccinv(alpha, special.ndtr(z)))
 
 
 def season_drift(alpha: float, luck: Luck) -> Floats:
     if math.isinf(alpha):
         return np.zeros(luck.volatility.shape, np.float32)
-    return luck.kernels.interpolate(drift_table(alpha), luck.volatility, float(TABLE_STEPS_A_UNIT))
+    return looked_up(drift_table(alpha), luck.volatility, luck)
 
 
 class Teams:

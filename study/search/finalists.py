@@ -12,7 +12,6 @@ import polars as pl
 from leaguesweep.analysis.estimates import Estimates, pareto_front
 from leaguesweep.engine.formats.format import Contest
 from leaguesweep.engine.formats.points import POINT
-from leaguesweep.engine.metrics import METRICS
 from leaguesweep.study.search.race import SHOWN_SEASONS, Race
 from leaguesweep.sweeps.cells import Sweep
 from leaguesweep.sweeps.loading import load_sweep
@@ -129,7 +128,9 @@ class Finalists:
         metrics = list(self.sweep.recording.metrics)
         if (prizes := self.contests[self.baseline].format.prizes) != self.sweep.file.prizes.within(self.teams):
             file |= {"prize_places": None, **prize_keys(prizes)}
-        return load_sweep(file, seed=fresh_seed(file["seed"]), grid=grid, formats=tables, metrics=metrics)
+        return load_sweep(
+            file, seed=fresh_seed(file["seed"]), grid=grid, formats=tables, metrics=metrics, code=self.sweep.file.code
+        )
 
     def search_table(self, fresh: Mapping[str, Estimates], files: Mapping[int, str]) -> pl.DataFrame:
         """The finalists' figures are the fresh ones alone. Without `fresh`, the race is still on."""
@@ -170,7 +171,7 @@ class Finalists:
 
     def gains(self, fresh: Estimates, entries: list[int], versus: list[int]) -> tuple[Any, Any]:
         one, other = ([list(self.roles).index(entry) for entry in some] for some in (entries, versus))
-        better = METRICS[fresh.metric].sign * (fresh.means[one] - fresh.means[other]) + 0.0
+        better = fresh.metric.sign * (fresh.means[one] - fresh.means[other]) + 0.0
         return better, np.linalg.norm(fresh.errors[one] - fresh.errors[other], axis=1)
 
     def gains_table(self, fresh: Estimates) -> list[dict[str, Any]]:

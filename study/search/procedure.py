@@ -15,7 +15,6 @@ from leaguesweep.analysis.rebuild import write_analysis
 from leaguesweep.analysis.sums import Sums
 from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.formats.format import Contest
-from leaguesweep.engine.metrics import METRICS
 from leaguesweep.engine.words import counted
 from leaguesweep.study.folder_run import FolderRun
 from leaguesweep.study.search.candidates import Candidate, candidates
@@ -73,7 +72,7 @@ def outcome_of(finalists: Finalists, fresh: Mapping[str, Estimates], files: Mapp
         "race_seasons": int(race.seasons.sum()) * len(sweep.leagues),
         "longest_race": int(race.seasons.max()),
     }
-    merit = pl.col(race.limits.objective) * METRICS[race.limits.objective].sign
+    merit = pl.col(race.limits.objective) * race.metrics[race.limits.objective].sign
     table = finalists.search_table(fresh, files).sort("winner", "finalist", merit, descending=True, nulls_last=True)
     return Outcome(about, table, finalists.gains_table(fresh[race.limits.objective]) if fresh else [])
 
@@ -104,7 +103,7 @@ def run_search(run: FolderRun, found: list[Candidate]) -> None:
     store = run.store
     sweep, metrics = store.manifest.sweep, store.manifest.sweep.recording.metrics
     assert sweep.file.search
-    race, sums = Race(found, sweep.file.search), Sums(metrics)
+    race, sums = Race(found, sweep.file.search, metrics), Sums(metrics.values())
 
     def play(playing: Indices, span: range) -> dict[str, Estimates]:
         log.info("Racing %s to %s seasons.", counted(len(playing), "format"), f"{span.stop:,}")
@@ -121,6 +120,8 @@ def run_search(run: FolderRun, found: list[Candidate]) -> None:
     again = Manifest.of(replace(finalists.fresh_sweep(), name=FINALISTS), store.manifest.engine)
     with writing(store.location.child(FINALISTS), again, surely_ours=True) as final, final.part_writer() as writer:
         contests = [finalists.contests[entry] for entry in finalists.roles]
-        fresh = estimated(replace(run, store=final, writer=writer), Sums(metrics), contests, range(sweep.file.seasons))
+        fresh = estimated(
+            replace(run, store=final, writer=writer), Sums(metrics.values()), contests, range(sweep.file.seasons)
+        )
         write_analysis(final, final.inventory(), final.location)
     outcome_of(finalists, fresh, write_definitions(run, finalists)).save(store)

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from leaguesweep.analysis.estimates import Estimates, pareto_front
 from leaguesweep.engine.arrays import Doubles
 from leaguesweep.engine.errors import InputError
-from leaguesweep.engine.metrics import METRICS
+from leaguesweep.engine.metrics import Metric
 from leaguesweep.study.search.candidates import Candidate
 from leaguesweep.sweeps.spec.search_table import SearchTable
 
@@ -46,6 +46,7 @@ class Race:
 
     candidates: Sequence[Candidate]
     limits: SearchTable
+    metrics: Mapping[str, Metric]
     winner: int | None = None
     certified: bool = False
 
@@ -64,7 +65,7 @@ class Race:
         self.tail = RISK / (tests * max(len(self.limits.floor), 1) * len(formats) * len(CHECKPOINTS))
 
     def merit(self, metric: str) -> Doubles:
-        return METRICS[metric].sign * self.means[metric]
+        return self.metrics[metric].sign * self.means[metric]
 
     def run(self, play: Play, after_checkpoint: Callable[["Race"], None] = lambda race: None) -> None:
         playing = np.arange(len(self.candidates))
@@ -91,7 +92,7 @@ class Race:
         meets = np.ones(len(playing), bool)
         for name, floor in self.limits.floor.items():
             estimates = found[name]
-            room = METRICS[name].sign * (estimates.means - floor)
+            room = estimates.metric.sign * (estimates.means - floor)
             reach = estimates.t(self.tail) * estimates.padded(estimates.se)
             if estimates.seasons >= FLOOR_SEASONS:
                 reach[:] = 0
@@ -104,7 +105,7 @@ class Race:
             raise InputError(f"no format within these limits meets the floor. The most suspense found is {best}")
 
     def drop_beaten(self, playing: Indices, found: Estimates) -> None:
-        tolerance, merit, length = self.limits.tolerance, self.merit(found.metric)[playing], self.length[playing]
+        tolerance, merit, length = self.limits.tolerance, self.merit(found.metric.name)[playing], self.length[playing]
         benchmarks = benchmarks_among(np.flatnonzero((self.alive & self.allowed)[playing]), merit, length)
         if not len(benchmarks):
             return

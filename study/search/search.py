@@ -5,7 +5,18 @@ from typing import Literal
 
 from leaguesweep.engine.kernels import Engine
 from leaguesweep.study.argument_kinds import checks_arguments
-from leaguesweep.study.arguments import FolderLike, FormatLike, Names, Numbers, SweepLike, Wholes, from_here, sweep_from
+from leaguesweep.study.arguments import (
+    FolderLike,
+    FormatLike,
+    MetricLike,
+    Metrics,
+    Models,
+    Numbers,
+    SweepLike,
+    Wholes,
+    from_here,
+    sweep_from,
+)
 from leaguesweep.study.results import Results
 from leaguesweep.study.run import run_and_analyze
 from leaguesweep.sweeps.executors import Progress
@@ -24,7 +35,7 @@ def search(
     play_offs: bool | None = None,
     equal_home: bool | None = None,
     floor: str | Mapping[str, float] | None = None,
-    objective: str | None = None,
+    objective: MetricLike | None = None,
     tolerance: float | None = None,
     baseline: FormatLike | None = None,
     vary: Literal["scoring"] | None = None,
@@ -32,12 +43,12 @@ def search(
     teams: int | None = None,
     alpha: Numbers | None = None,
     sigma: Numbers | None = None,
-    model: Names | None = None,
+    model: Models | None = None,
     win_points: float | None = None,
     grid: Keys | None = None,
     seasons: int | None = None,
     seed: int | None = None,
-    metrics: Names | None = None,
+    metrics: Metrics | None = None,
     top_places: int | None = None,
     bottom_places: int | None = None,
     prize_places: Wholes | None = None,
@@ -69,12 +80,13 @@ def search(
         teams: By default the baseline's own size, or 12.
         alpha: The steadiness of form. The objective is averaged over several values.
         sigma: The spread of the ratings. Likewise.
-        model: "correlated-poisson" (the default), "poisson" or "ordinal".
+        model: "correlated-poisson" (the default), "poisson", "dixon-coles" or "ordinal". Your own is a function, a
+            class or an object, or named like "mine.py:Elo".
         win_points: The baseline's points for a win.
         grid: Any grid keys, as a `[grid]` table has them.
         seasons: The fresh ones that each finalist plays.
         seed: Of the random stream.
-        metrics: Those beyond the paper's three, or "all".
+        metrics: Those beyond the paper's three, or "all". Your own is a function, or named like "mine.py:upsets".
         top_places: How many places lead to Europe.
         bottom_places: How many go down.
         prize_places: Every place that is worth more than the next.

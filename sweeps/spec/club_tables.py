@@ -9,9 +9,9 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from leaguesweep.engine.errors import InputError, suggestion
 from leaguesweep.engine.formats.format import MAX_TEAMS
-from leaguesweep.engine.models.match_models import MODELS
+from leaguesweep.engine.models.match_models import MODELS, ROUNDING, MatchModel, Matrix
 from leaguesweep.engine.models.strengths import SINGULAR_MARGIN, NamedClubs
-from leaguesweep.sweeps.spec.schema import LogRate, ModelName, ModelValues, Number, Spread, Table, checked, read_toml
+from leaguesweep.sweeps.spec.schema import LogRate, ModelValues, Number, OurModel, Spread, Table, checked, read_toml
 
 
 class ClubTable(Table):
@@ -21,12 +21,13 @@ class ClubTable(Table):
     defence: LogRate | None = None
     rating: LogRate | None = None
     spread: Spread | None = None
+    beats: list[Annotated[Number, Field(ge=0, le=1)]] | None = None
 
     @model_validator(mode="after")
     def check_ratings(self) -> Self:
-        given = {key for key in ("attack", "defence", "rating") if getattr(self, key) is not None}
-        if given not in ({"attack", "defence"}, {"rating"}):
-            raise ValueError("give 'rating', or both 'attack' and 'defence'")
+        given = {key for key in ("attack", "defence", "rating", "beats") if getattr(self, key) is not None}
+        if given not in ({"attack", "defence"}, {"rating"}, {"beats"}):
+            raise ValueError("give 'rating', or both 'attack' and 'defence', or for the matrix model 'beats'")
         return self
 
     def ratings(self, kinds: tuple[str, ...]) -> list[float | None]:
@@ -39,7 +40,7 @@ class ClubTable(Table):
 class ClubsTable(ModelValues):
     """`covariance` runs over all attacks and then all defences, or over the ordinal model's ratings."""
 
-    model: ModelName | None = None
+    model: OurModel | None = None
     spread: Spread = 0
     covariance: list[list[Annotated[Number, Field(ge=-100, le=100)]]] | None = None
     teams: Annotated[
@@ -53,9 +54,31 @@ class ClubsTable(ModelValues):
         Field(min_length=2, max_length=MAX_TEAMS),
     ]
 
-    def build(self, name: str, kinds: tuple[str, ...]) -> NamedClubs:
-        """For a model with these kinds of rating."""
-        clubs = list(self.teams.values())
+    @property
+    def model_name(self) -> str | None:
+        return self.model or (Matrix.name if any(club.beats for club in self.teams.values()) else None)
+
+    def matrix(self) -> tuple[tuple[float, ...], ...]:
+        names, rows = list(self.teams), [club.beats or [] for club in self.teams.values()]
+        for name, club in self.teams.items():
+            if len(club.beats or []) != len(names) or club.spread or self.spread:
+                raise InputError(
+                    f"in the matrix model, {name} needs `beats` and no more: its chance against each of the "
+                    f"{len(names)} teams"
+                )
+        beats = np.array(rows) * (1 - np.eye(len(names)))
+        for one, other in np.argwhere(beats + beats.T > 1 + ROUNDING):
+            raise InputError(
+                f"the chances of {names[one]} and {names[other]} to beat each other add up to "
+                f"{beats[one, other] + beats[other, one]:g}, which is over 1"
+            )
+        return tuple(map(tuple, beats.tolist()))
+
+    def build(self, name: str, model: MatchModel) -> tuple[MatchModel, NamedClubs]:
+        """The matrix model takes its chances from here."""
+        if isinstance(model, Matrix):
+            return Matrix(beats := self.matrix()), NamedClubs.in_order(name, tuple(self.teams), np.array(beats))
+        clubs, kinds = list(self.teams.values()), model.rating_kinds
         given = [club.ratings(kinds) for club in clubs]
         if (self.model and MODELS[self.model].rating_kinds != kinds) or any(None in own for own in given):
             raise InputError(f"'{name}' has ratings for another model. Use that model, or fit them again")
@@ -73,7 +96,7 @@ class ClubsTable(ModelValues):
                 or np.linalg.eigvalsh(covariance).min() < -SINGULAR_MARGIN / 2
             ):
                 raise InputError(f"the covariance of '{name}' is not a covariance matrix. Fit them again")
-        return NamedClubs.of(name, tuple(self.teams), ratings, covariance)
+        return model, NamedClubs.of(name, tuple(self.teams), ratings, covariance)
 
 
 def find_clubs(text: str, tables: Mapping[str, ClubsTable], folder: Path) -> tuple[str, ClubsTable]:

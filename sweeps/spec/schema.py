@@ -14,6 +14,7 @@ from pydantic import (
     ConfigDict,
     Field,
     ValidationError,
+    ValidationInfo,
     create_model,
     model_validator,
 )
@@ -68,6 +69,26 @@ def one_of(kind: str, choices: Callable[[], Collection[str]]) -> AfterValidator:
     return AfterValidator(known)
 
 
+def own_or(kind: str, check: Callable[[str], str]) -> AfterValidator:
+    """A name that the sweep's `code` has for this kind stands as it is. Any other is checked."""
+
+    def known(name: str, info: ValidationInfo) -> str:
+        table = (info.context or {}).get(name)
+        return name if table and dict(table)["kind"] == kind else check(name)
+
+    return AfterValidator(known)
+
+
+def ours(kind: str, choices: Collection[str], spelled: Callable[[str], str]) -> Callable[[str], str]:
+    def known(given: str) -> str:
+        if (name := spelled(given)) not in choices:
+            own = f" Your own is named like mine.py:{'Elo' if kind == 'model' else 'upsets'}."
+            raise ValueError(f"unknown {kind} '{name}'. {suggestion(name, choices)}{own if {*name} & {*'.:'} else ''}")
+        return name
+
+    return known
+
+
 def pairs(given: Any) -> Any:
     """A table as the command line gives it: `a=1,b=2`."""
     if not isinstance(given, str):
@@ -83,9 +104,10 @@ Number = Annotated[float, BeforeValidator(not_boolean), AfterValidator(lambda nu
 PointValue = Annotated[Number, Field(ge=0, le=100), AfterValidator(in_hundredths)]
 LogRate = Annotated[Number, Field(ge=-MOST_LOG_RATE, le=MOST_LOG_RATE)]
 Spread = Annotated[Number, Field(ge=0, le=10)]
-ModelName = Annotated[str, BeforeValidator(hyphenated), one_of("model", MODELS.keys)]
+ModelName = Annotated[str, own_or("model", ours("model", MODELS, hyphenated))]
+OurModel = Annotated[str, AfterValidator(ours("model", MODELS, hyphenated))]
 Word = Annotated[T, BeforeValidator(snake)]
-MetricName = Annotated[Word[str], one_of("metric", METRICS.keys)]
+MetricName = Annotated[str, own_or("metric", ours("metric", METRICS, snake))]
 OneOrMore = Annotated[list[T], BeforeValidator(listed)]
 
 
@@ -152,7 +174,7 @@ def describe(error: ErrorDetails, given: Any) -> str:
 def checked(model: type[TableType], given: Mapping[str, Any], source: str | None = None) -> TableType:
     """An error has a line for each fault, which begins with the `source`, if any, and then the key's path."""
     try:
-        return model.model_validate(given)
+        return model.model_validate(given, context=given.get("code") if "code" in model.model_fields else None)
     except ValidationError as failure:
         faults = [describe(error, given) for error in failure.errors()[:5]]
         raise InputError("\n".join(f"{source}: {fault}" if source else fault for fault in faults)) from None

@@ -5,13 +5,13 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from leaguesweep.engine.formats.format import MAX_ROUNDS, MAX_TEAMS, Stage, home_match_range
-from leaguesweep.engine.metrics import METRICS
+from leaguesweep.engine.metrics import LARGEST_VALUE, METRICS
 from leaguesweep.sweeps.spec.schema import MetricName, Number, OneOrMore, Table, Whole, Word, pairs
 
 
 def suspense_metric(name: str) -> str:
     choices = [metric.name for metric in METRICS.values() if metric.kind == "suspense"]
-    if name not in choices:
+    if name not in choices and name in METRICS:
         raise ValueError(f"'{name}' is not a suspense metric. Choose from: {', '.join(choices)}")
     return name
 
@@ -26,7 +26,7 @@ class SearchTable(Table):
     play_offs: bool = True
     equal_home: bool = False
     floor: Annotated[
-        dict[Annotated[MetricName, AfterValidator(suspense_metric)], Annotated[Number, Field(ge=0, le=MAX_ROUNDS)]],
+        dict[Annotated[MetricName, AfterValidator(suspense_metric)], Annotated[Number, Field(ge=0, le=LARGEST_VALUE)]],
         BeforeValidator(pairs),
     ] = Field({})
     objective: MetricName = "kendall_tau"
@@ -37,7 +37,7 @@ class SearchTable(Table):
     @model_validator(mode="after")
     def check_floor(self) -> Self:
         for name, floor in self.floor.items():
-            if METRICS[name].binary and floor > 1:
+            if name in METRICS and METRICS[name].binary and floor > 1:
                 raise ValueError(f"floor: {name} is a share of seasons. Use a value from 0 to 1, not {floor:g}")
         return self
 

@@ -10,13 +10,17 @@ from leaguesweep.engine.errors import InputError, suggestion
 from leaguesweep.engine.formats.format import MAX_ROUNDS, MAX_TEAMS
 from leaguesweep.engine.formats.notation import PAPER_FORMATS
 from leaguesweep.engine.kernels.stream import MAX_SEED
-from leaguesweep.engine.metrics import METRICS
+from leaguesweep.engine.metrics import METRICS, Metric
+from leaguesweep.engine.models.distributions import distribution_name, read_distribution
+from leaguesweep.engine.models.match_models import MODEL_PARAMETERS, MODELS, MatchModel
 from leaguesweep.engine.models.world import MIN_ALPHA, World
 from leaguesweep.sweeps.spec.club_tables import ClubsTable
+from leaguesweep.sweeps.spec.code_tables import CodeTable
 from leaguesweep.sweeps.spec.format_tables import FormatTable
 from leaguesweep.sweeps.spec.named_formats import check_name
 from leaguesweep.sweeps.spec.prize_table import PrizeTable
 from leaguesweep.sweeps.spec.schema import (
+    LogRate,
     MetricName,
     ModelLists,
     ModelName,
@@ -26,6 +30,7 @@ from leaguesweep.sweeps.spec.schema import (
     Spread,
     Whole,
     Word,
+    own_or,
     pairs,
     snake,
 )
@@ -35,11 +40,14 @@ BUNDLED = Path(__file__).parents[1] / "bundled"
 DEFAULT_SEASONS = 100_000
 DEFAULT_CAP = 10_000_000  # on the seasons, where a precision is asked for
 MAX_SEASONS = 2_000_000_000  # a cell: season numbers are 32 bits wide
+MOST_SKEW = 2  # beyond it, much of the variance lies where no normal is ever drawn
 
 
 def metric_names(given: Any) -> Any:
     names = given.split(",") if isinstance(given, str) else given
-    return list(METRICS) if isinstance(names, list) and "all" in map(snake, names) else names
+    if not isinstance(names, list) or "all" not in map(snake, names):
+        return names
+    return [*METRICS, *(name for name in names if snake(name) not in ("all", *METRICS))]
 
 
 def precision_table(given: Any) -> Any:
@@ -55,6 +63,10 @@ def drift_shape(alpha: float) -> float:
     if math.isnan(alpha) or alpha < MIN_ALPHA:
         raise ValueError(f"{alpha:g} cannot be used. It must be {MIN_ALPHA} or more, or inf for no drift")
     return alpha
+
+
+def distribution(text: str) -> str:
+    return distribution_name(*read_distribution(text))
 
 
 TeamCount = Annotated[Whole, Field(ge=2, le=MAX_TEAMS)]
@@ -73,6 +85,17 @@ class GridTable(ModelLists):
     pool: OneOrMore[TeamCount] | None = None
     shared: OneOrMore[TeamCount] | None = None
     clubs: str | None = None
+    skew: OneOrMore[Annotated[Number, Field(ge=-MOST_SKEW, le=MOST_SKEW)]] | None = None
+    strengths: OneOrMore[Annotated[str, own_or("strengths", distribution)]] | None = None
+    idle_attack: OneOrMore[LogRate] | None = None
+    idle_defence: OneOrMore[LogRate] | None = None
+    parameters: dict[str, OneOrMore[Annotated[Number, Field(allow_inf_nan=False)]]] | None = None
+
+    def values_of(self, parameter: str) -> list[float]:
+        """Those given for a parameter of a model, ours or the user's."""
+        return (
+            getattr(self, parameter) if parameter in MODEL_PARAMETERS else (self.parameters or {}).get(parameter)
+        ) or []
 
     @classmethod
     def mend_for(cls, key: str) -> str:
@@ -96,6 +119,14 @@ class SweepFile(PrizeTable):
     grid: OneOrMore[GridTable] = Field([])
     formats: dict[Annotated[str, AfterValidator(check_name)], FormatTable] = Field({})
     clubs: dict[str, ClubsTable] = Field({})
+    code: dict[str, CodeTable] = Field({})
+
+    def model_named(self, name: str) -> MatchModel:
+        return self.code[name].model(name) if name in self.code else MODELS[name]
+
+    @property
+    def known_metrics(self) -> dict[str, Metric]:
+        return METRICS | {name: table.metric(name) for name, table in self.code.items() if table.kind == "metric"}
 
     @model_validator(mode="after")
     def fill_in(self) -> Self:

@@ -98,6 +98,9 @@ class Store:
         record = json.loads(label)
         formats = record["formats"].items()
         agree = all(manifest.rules.get((format, rules["teams"]), rules) == rules for format, rules in formats)
+        agree &= all(manifest.code.get(name, own) == own for name, own in record.get("code", {}).items())
+        for format, lines in record.get("lines", {}).items():
+            agree &= manifest.sweep.effort_lines.get((format, record["formats"][format]["teams"]), lines) == lines
         return record["software"] if agree and record["origin"] == manifest.origin else None
 
     def inventory(self) -> Inventory:
@@ -148,7 +151,7 @@ class Store:
         marker = f"{STAGING}/run-{uuid.uuid4().hex}"
         try:
             self.location.put(marker, b"")
-            yield PartWriter(self.location, marker, self.manifest.origin)
+            yield PartWriter(self.location, marker, self.manifest.origin, self.manifest.code)
         finally:
             with suppress(OSError):  # the error that ended the run is the one to report
                 clear()

@@ -114,6 +114,11 @@ class Manifest:
         }
 
     @cached_property
+    def code(self) -> dict[str, str]:
+        """The digest of each piece of the user's."""
+        return {name: table.digest for name, table in self.sweep.file.code.items()}
+
+    @cached_property
     def rules(self) -> dict[tuple[str, int], dict[str, Any]]:
         """By the format's name and the teams."""
         return {key: rules_of(format, self.sweep.recording) for key, format in self.sweep.formats.items()}
@@ -148,6 +153,9 @@ class Manifest:
         for key, value in self.fixed.items():
             if value != stored.fixed[key]:
                 yield f"{key} is {stored.fixed[key]} there and {value} here"
+        for name, own in self.code.items():
+            if stored.code.get(name, own) != own:
+                yield f"the code of '{name}' has changed since, or runs on another version of Python"
         if corrections := stored.corrections:
             yield f"an older leaguesweep played it, and we have since corrected {', '.join(corrections[:3])}"
         ours, theirs = self.sweep.file, stored.sweep.file
@@ -168,7 +176,9 @@ class Manifest:
                 continue
             if replace(format, prizes=other.prizes) != other:
                 yield f"the format '{format.name}' has other rules there"
-            elif self.sweep.recording.uses_prizes and format.prizes != other.prizes:
+            elif (
+                self.sweep.recording.uses_prizes or name_and_teams in stored.sweep.effort_lines
+            ) and format.prizes != other.prizes:
                 yield f"the format '{format.name}' plays for other places there (see top_places and bottom_places)"
         lost = [
             (league.world, contest)

@@ -29,6 +29,13 @@ def arrow_bytes(table: pa.Table, metadata: Mapping[bytes, str]) -> bytes:
     return bytes(sink.getvalue())
 
 
+def used_names(task: Task) -> set[str]:
+    return {
+        *task.job.recording.metrics,
+        *(league.world.keys[key] for league in task.leagues for key in ("model", "strengths")),
+    }
+
+
 def span_of(name: str) -> range:
     return range(*map(int, PART_NAME.findall(name)[0][:2]))
 
@@ -53,19 +60,24 @@ class PartWriter:
     location: Location
     marker: str
     origin: dict[str, object]
+    code: dict[str, str]
 
     def pack(self, task: Task, table: pa.Table) -> Part:
         formats = {contest.format.name: contest.format for league in task.leagues for contest in league.contests}
-        label = {
+        label: dict[str, object] = {
             "origin": self.origin,
             "formats": {name: rules_of(format, task.job.recording) for name, format in formats.items()},
             "software": installed_software(),
         }
-        content, world = arrow_bytes(table, {LABEL: json.dumps(label, separators=(",", ":"))}), task.leagues[0].world
+        world = task.leagues[0].world
+        if code := {name: digest for name, digest in self.code.items() if name in used_names(task)}:
+            label["code"] = code
+        if any(league.world.has_effort for league in task.leagues):
+            label["lines"] = {name: format.prizes.lines(world.teams) for name, format in formats.items()}
+        content = arrow_bytes(table, {LABEL: json.dumps(label, separators=(",", ":"))})
+        model = re.sub(r"[^a-z0-9]+", "-", world.model.name.lower()).strip("-") or "own"
         span = f"{task.span.start}-{task.span.stop}"
-        return Part(
-            f"data/{world.model.name}/teams-{world.teams}/seasons-{span}-{digest(content)}.arrow", None, content
-        )
+        return Part(f"data/{model}/teams-{world.teams}/seasons-{span}-{digest(content)}.arrow", None, content)
 
     def hand_in(self, task: Task, table: pa.Table) -> Part:
         """Staged, where the folder can be seen. Else the driver writes it, and reports the error if it fails too."""

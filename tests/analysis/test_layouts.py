@@ -203,7 +203,7 @@ def test_tables_from_python():
         assert matches_of(read_seasons(source)[0]) == CLEAN
         assert study.fit(source).summary["matches"] == 30
     assert (
-        study.backtest([table], tune_on=pl.DataFrame([*made_up_rows(2)][30:], HEADER, orient="row")).models.height == 3
+        study.backtest([table], tune_on=pl.DataFrame([*made_up_rows(2)][30:], HEADER, orient="row")).models.height == 4
     )
     with pytest.raises(InputError, match="the table: row 1: cannot read the score"):
         study.fit(table.with_columns(home_goals=-1))

@@ -183,7 +183,7 @@ def test_the_race_and_the_sql_have_the_same_errors_and_intervals(seasons):
         load_sweep({"seasons": seasons, "grid": keys}),
         study.compare(keys.pop("format"), seasons=seasons, **keys),
     )
-    sums = Sums(sweep.recording.metrics)
+    sums = Sums(sweep.recording.metrics.values())
     sums.add([run_task(Task(Job(0, "numba", sweep.recording), sweep.leagues, range(seasons), 0))], sweep.cell_ids)
     for name in sums.metrics:
         found = sums.estimates(name, [sweep.leagues[0].cell_ids])

@@ -21,6 +21,7 @@ from benchmarks.processes import COMMAND, command, playing_times
 from benchmarks.timing import interleaved, match_timer, seconds, yardstick
 from leaguesweep.engine.kernels import compiled as kernels
 from leaguesweep.sweeps.loading import load_sweep
+from support.own_code import write_example
 from support.seasons import blocks
 
 
@@ -62,6 +63,30 @@ def engine():
         runs = ([*COMMAND, "run", "quick", "--out", f"{folder}/{k}"] for k in range(7))
         times = [seconds(partial(subprocess.run, run, check=True, capture_output=True)) for run in runs]
     row("run quick, whole process", f"{statistics.median(times):.1f} s")
+
+
+def features():
+    """Each one's cost a match, against a plain 2RR's."""
+    plain = match_timer({"format": "2RR"}, 100_000)
+    idle, beats = {"idle_attack": -0.046, "idle_defence": -0.205}, np.full((12, 12), 0.4).tolist()
+    with tempfile.TemporaryDirectory() as folder:
+        write_example(Path(folder))
+        for work, keys, metrics in [
+            ("dixon-coles", {"model": "dixon-coles"}, []),
+            ("skew", {"skew": 0.3}, []),
+            ("pareto(5) strengths", {"strengths": "pareto(5)"}, []),
+            ("matrix", {"clubs": {"teams": {str(k): {"beats": row} for k, row in enumerate(beats)}}}, []),
+            ("idle teams", idle, []),
+            ("idle teams, at 20 teams", {**idle, "teams": 20}, []),
+            ("idle teams, in scotland", {**idle, "format": "scotland"}, []),
+            ("idle teams, in czechia", {**idle, "format": "czechia"}, []),
+            ("all metrics", {}, "all"),
+            ("the manual's Elo model", {"model": f"{folder}/mine.py:Elo"}, []),
+            ("the manual's strengths", {"strengths": f"{folder}/mine.py:two_giants"}, []),
+            ("the manual's metric", {}, f"{folder}/mine.py:title_margin"),
+        ]:
+            timer = match_timer({"format": "2RR", **keys}, 30_000, metrics=metrics)
+            row(f"{work}, against 2RR", f"{interleaved(timer, plain)[0]:.2f}")
 
 
 def twins():
@@ -122,5 +147,5 @@ def runs():
 
 if __name__ == "__main__":
     row("Work", "Measured")
-    for part in sys.argv[1:] or ["engine", "twins", "profile", "runs"]:
+    for part in sys.argv[1:] or ["engine", "features", "twins", "profile", "runs"]:
         globals()[part]()

@@ -32,9 +32,9 @@ def yardstick():
     return seconds(draw) / (30 * RATES.shape[1]) * 1e9
 
 
-def match_timer(sweep, seasons, engine="numba"):
+def match_timer(sweep, seasons, engine="numba", metrics=None):
     """A function that plays whole tasks, as a worker does, and gives nanoseconds for each cell's match."""
-    loaded = load_sweep(sweep if isinstance(sweep, str) else {"grid": sweep})
+    loaded = load_sweep(sweep if isinstance(sweep, str) else {"grid": sweep}, metrics=metrics)
     job = Job(0, engine, loaded.recording)
     sizes = {league.world.teams for league in loaded.leagues}
     groups = [tuple(league for league in loaded.leagues if league.world.teams == size) for size in sizes]

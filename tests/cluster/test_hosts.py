@@ -18,6 +18,7 @@ from polars.testing import assert_frame_equal
 from leaguesweep import study
 from support.commands import ROOT, run_here
 from support.hosts import ADDRESSES, HOME, SHARED, Network, finish, wait_until
+from support.own_code import write_example
 
 pytestmark = pytest.mark.hosts
 
@@ -136,6 +137,17 @@ def test_a_ray_job_keeps_its_results_outside_its_temporary_folder(cluster, expec
     job = "ray job submit --working-dir leaguesweep-node/folder -- python sweep.py mine.toml --out results/job"
     assert f"Results: {HOME}/results/job" in cluster.head.run(job)
     assert_same_cells(cluster.head.home / "results/job", expected)
+
+
+def test_a_users_model_strengths_and_metric_travel_with_the_tasks(cluster, tmp_path):
+    for folder in cluster.client.home / "work", tmp_path:
+        write_example(folder)
+    for name in "mine.py", "elo.toml":  # to the head alone
+        cluster.client.run(f"cd work && ray rsync-up cluster.yaml {name} {HOME}/leaguesweep-node/folder/{name}")
+    cluster.client.run(f"{SUBMIT} elo.toml")
+    assert not (cluster.one.home / "leaguesweep-node/folder/mine.py").exists()
+    found = study.open_results(cluster.head.home / "results/elo").table("cells")
+    assert_frame_equal(found, run_here(tmp_path / "elo.toml", tmp_path / "out").table("cells"), check_exact=True)
 
 
 def test_a_search_gives_the_same_table(cluster, tmp_path):

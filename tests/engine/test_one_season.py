@@ -5,45 +5,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from leaguesweep.engine.arrays import by_season
 from leaguesweep.engine.formats.format import sized
 from leaguesweep.engine.formats.notation import PAPER_FORMATS
 from leaguesweep.engine.formats.points import Points
-from leaguesweep.engine.kernels.stream import Purpose
 from leaguesweep.sweeps.spec.named_formats import find_format, preset_names
 from support import one_season
 from support.generators import formats
+from support.same_luck import SameLuck
 from support.seasons import blocks, per_season
-
-
-def matches_of(results, s):
-    sides = (np.broadcast_to(by_season(side), results.goals[0].shape)[:, s] for side in (results.home, results.away))
-    return list(zip(*(side.tolist() for side in sides), *results.goals[:, :, s].tolist(), strict=True))
-
-
-class SameLuck:
-    def __init__(self, block, s):
-        self.block, self.s, self.luck = block, s, block.simulation.luck
-
-    def league(self, stage):
-        return matches_of(self.block.table.history[stage].played.league, self.s)
-
-    def score(self, date, home, away):
-        legs = [leg for table in self.block.table.history for leg in table.played.knockout if leg.dates[0] == date]
-        (score,) = [match[2:] for leg in legs for match in matches_of(leg, self.s) if match[:2] == (home, away)]
-        return score
-
-    def extra_time(self, date, home, away):
-        return self.block.simulation.play_extra_time(date, np.uint8([home]), np.uint8([away]))[:, 0, self.s]
-
-    def wins_penalties(self, date, team):
-        return self.luck.uniform(Purpose.PENALTIES.numbered(date))[team, self.s] < 0.5
-
-    def loses_the_draw(self, date, team):
-        return self.luck.uniform(Purpose.VENUES.numbered(date))[team, self.s] < 0.5
-
-    def lot(self, stage, team):
-        return self.luck.uniform(Purpose.TABLE_LOTS.numbered(stage))[team, self.s]
 
 
 def assert_agrees(format, seed, seasons):

@@ -7,7 +7,9 @@ from scipy import stats
 from leaguesweep.engine.kernels import compiled as kernels
 from leaguesweep.engine.kernels import twins
 from leaguesweep.engine.kernels.stream import MAX_GOALS
-from leaguesweep.engine.models.teams import TABLE_STEPS_A_UNIT, drift_table
+from leaguesweep.engine.models.distributions import TABLE_STEPS_A_UNIT
+from leaguesweep.engine.models.teams import drift_table
+from support.seasons import assert_fits
 
 TEAMS, SEASONS, BLOCKS = 100, 10_016, 100
 TAILS = 10.0 ** np.arange(-7, -2.4, 0.5)
@@ -21,13 +23,6 @@ def draws(blocks=BLOCKS):
     for _ in range(blocks):
         kernels.walk(states, np.float32([0, 1]), walks, uniforms, np.zeros_like(uniforms[0]))
         yield walks[1, 0], walks[1, 1], uniforms[0]
-
-
-def assert_fits(counts, chances, tails):
-    expected = counts.sum() * chances
-    assert stats.chi2.sf(((counts - expected) ** 2 / expected).sum(), len(counts) - 1) > 1e-4
-    for tail in tails:
-        assert stats.binomtest(int(counts[tail].sum()), int(counts.sum()), chances[tail].sum()).pvalue > 1e-4
 
 
 def assert_follows(distribution, samples):
@@ -112,7 +107,7 @@ def goals_at(log_rates, uniforms, steps=kernels):
     start[0, ::2], start[0, 1::2] = log_rates
     sides = np.arange(teams, dtype=np.uint8).reshape(-1, 2).T.copy()
     still = start[1], np.zeros((1, 2, teams, seasons), np.float32)
-    return steps.play_poisson(start, *still, uniforms[None], 0.0, 0.0, np.zeros(teams // 2, np.int32), *sides)
+    return steps.play_poisson(start, *still, uniforms[None], 0.0, 0.0, 0.0, np.zeros(teams // 2, np.int32), *sides)
 
 
 @pytest.mark.parametrize(("rate", "blocks"), [(0.02, 100), (1.5, 100), (4.0, 100), (30, 5), (150, 5), (5000, 5)])

@@ -120,7 +120,7 @@ def test_a_new_model(monkeypatch, tmp_path):
             host, guest = days.start[0, fixtures.home], days.start[0, fixtures.away]
             return np.array([host > guest, guest > host], np.int32)
 
-    monkeypatch.setitem(match_models.MODELS, StrongerWins.name, StrongerWins)
+    monkeypatch.setitem(match_models.MODELS, StrongerWins.name, StrongerWins())
     grid = {"model": "stronger-wins", "alpha": np.inf, "format": "1RR"}
     assert run_here({"seasons": 100, "grid": grid}, tmp_path).table("cells")["kendall_tau"].item() == 1
     with pytest.raises(study.InputError, match="the stronger-wins model has no goals"):

@@ -11,6 +11,7 @@ import pytest
 from llvmlite import binding
 
 from leaguesweep.engine.kernels.cache import cache_folder
+from leaguesweep.engine.models.distributions import Skewed
 from support.commands import ROOT
 from support.seasons import blocks
 
@@ -18,7 +19,9 @@ SCRIPT = """
 import hashlib
 from support.seasons import blocks
 digest = hashlib.sha256()
-for block in *blocks("3RR+(1RR/1RR)", 2048, alpha=2.0), *blocks("2RR", 2048, model="ordinal"):
+for block in *blocks("3RR+(1RR/1RR)", 2048, alpha=2.0), *blocks("2RR", 2048, model="ordinal"), *blocks(
+    "2RR", 2048, model="dixon-coles", idle_defence=-0.2
+):
     for values in block.places, block.true_places, block.simulation.luck.walks, block.table.played.league.goals:
         digest.update(values.tobytes())
 print(digest.hexdigest())
@@ -35,6 +38,8 @@ print(digest.hexdigest())
         ("1RR", {"alpha": 1.0, "teams": 8}),
         ("1RR", {"alpha": 0.5, "teams": 6}),
         ("czechia", {"pool": 20}),
+        ("1RR+(1RR/1RR)", {"model": "dixon-coles", "dependence": -0.3, "shape": Skewed(0.5)}),
+        ("1/2*1RR+(1RR/1RR)", {"idle_defence": -0.5, "teams": 8}),
     ],
 )
 def test_the_twins_play_the_same_seasons(format, keys):

@@ -57,13 +57,13 @@ def test_each_verb_has_explicit_typed_and_documented_keywords(verb):
     ],
 )
 def test_every_key_of_a_file_is_a_keyword(function, keys):
-    assert {*keys} <= inspect.signature(function).parameters.keys()
+    assert {*keys} - {"code"} <= inspect.signature(function).parameters.keys()
 
 
 @pytest.mark.parametrize("key", MODEL_PARAMETERS)
 def test_compare_passes_each_parameter_of_a_model_on(key):
-    model = next(name for name, kind in MODELS.items() if key in kind.parameters())
-    value = MODELS[model]().keys[key] / 2
+    model = next(name for name, kind in MODELS.items() if key in kind.settable)
+    value = MODELS[model].keys[key] / 2 + 0.01
     options = "compare", "1RR", "--seasons", "2", "--json", "--model", model, f"--{key.replace('_', '-')}", str(value)
     assert json.loads(CliRunner().invoke(app, options).stdout)[0][key] == value
 
@@ -159,7 +159,8 @@ def test_every_argument_refuses_the_wrong_kind_briefly_and_by_name(verb):
     parameters = inspect.signature(function).parameters
     needed = {name: "2RR" for name, parameter in parameters.items() if parameter.default is parameter.empty}
     for name in parameters.keys() - {"parameters"}:
-        for wrong in object(), pl.DataFrame({"a": ["2RR"]}), [object()] * 99:
+        takes_tables = name in ("source", "sources", "tune_on", "title_odds")
+        for wrong in object(), {1.5} if takes_tables else pl.DataFrame({"a": ["2RR"]}), [object()] * 99:
             with pytest.raises(study.InputError, match=f"^{name}: needs .{{4,90}}$"):
                 function(**{**needed, name: wrong})
 

@@ -36,6 +36,7 @@ class Season:
         self.scoring, self.luck = format.points, luck
         self.order, self.points = list(range(format.teams)), dict.fromkeys(range(format.teams), 0)
         self.matches, self.tables, self.date = [], [], 0
+        self.last_dates = {}  # by stage and team, for those in a knockout
         for stage in format.stages:
             self.play(stage)
 
@@ -95,6 +96,7 @@ class Season:
                 winners.append(
                     one if other is None else self.winner(tie, days, *sorted((one, other), key=seeded.index))
                 )
+            self.last_dates |= {(len(self.tables), team): days[-1] for team in slots if team is not None}
             beaten = [team for team in seeded if team in slots and team not in winners] + beaten
             slots = sorted(winners, key=seeded.index) if knockout.reseed else winners
         return slots + beaten

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy import stats
 
 from leaguesweep.engine.formats.format import Contest, sized
 from leaguesweep.engine.formats.points import Points
@@ -16,10 +17,10 @@ from leaguesweep.engine.seasons import play_seasons
 from leaguesweep.sweeps.spec.named_formats import find_format
 
 
-def world_of(model="correlated-poisson", sigma=0.3, pool=None, shared=None, strengths=None, **keys):
+def world_of(model="correlated-poisson", sigma=0.3, pool=None, shared=None, strengths=None, shape=None, **keys):
     parameters = {key: keys.pop(key) for key in MODEL_PARAMETERS if key in keys}
-    drawn = Pool(sigma, size=pool, shared=shared) if pool else Drawn(sigma)
-    return World(MODELS[model](**parameters), strengths or drawn, **keys)
+    drawn = Pool(sigma, shape, size=pool, shared=shared) if pool else Drawn(sigma, shape)
+    return World(MODELS[model].set_to(parameters), strengths or drawn, **keys)
 
 
 def blocks(format, seasons, engine="numba", seed=0, points=None, **keys):
@@ -39,3 +40,10 @@ def per_season(played, metric, prizes=Prizes()):
 def assert_mean(values, expected, errors=4):
     assert np.std(values) > 0, "values that never vary have no standard error to test by"
     assert abs(np.mean(values) - expected) <= errors * np.std(values, ddof=1) / len(values) ** 0.5
+
+
+def assert_fits(counts, chances, tails):
+    expected = counts.sum() * chances
+    assert stats.chi2.sf(((counts - expected) ** 2 / expected).sum(), len(counts) - 1) > 1e-4
+    for tail in tails:
+        assert stats.binomtest(int(counts[tail].sum()), int(counts.sum()), chances[tail].sum()).pvalue > 1e-4

@@ -55,7 +55,11 @@ class InMemory:
     """Stands in for a FolderRun and its store."""
 
     def __init__(self, sweep):
-        self.store, self.manifest, self.sums = self, Manifest(sweep, "numba", 0, {}), Sums(sweep.recording.metrics)
+        self.store, self.manifest, self.sums = (
+            self,
+            Manifest(sweep, "numba", 0, {}),
+            Sums(sweep.recording.metrics.values()),
+        )
 
     def stops(self):
         return {}
@@ -84,12 +88,15 @@ def stopped_intervals(seed, of):
 def exhaustive(seasons):
     sweep = load_sweep(SMALL_SEARCH, seed=10**6)
     run, contests = InMemory(sweep), [candidate.contest for candidate in candidates_of(sweep)]
-    return estimated(run, Sums(["kendall_tau"]), contests, range(seasons))["kendall_tau"].means
+    return estimated(run, Sums([sweep.recording.metrics["kendall_tau"]]), contests, range(seasons))["kendall_tau"].means
 
 
 def raced(seed):
     sweep = load_sweep(SMALL_SEARCH, seed=seed)
-    race, sums = Race(candidates_of(sweep), sweep.file.search), Sums(sweep.recording.metrics)
+    race, sums = (
+        Race(candidates_of(sweep), sweep.file.search, sweep.recording.metrics),
+        Sums(sweep.recording.metrics.values()),
+    )
     run = InMemory(sweep)
     race.run(lambda playing, span: estimated(run, sums, [race.candidates[k].contest for k in playing], span))
     return race

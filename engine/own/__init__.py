@@ -1,0 +1,1 @@
+"""Play with a user's own match model, strengths or metric."""

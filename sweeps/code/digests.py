@@ -1,0 +1,105 @@
+"""Take the digest of a user's function, class or object, with all of the user's that it reaches.
+
+It follows the code as it is loaded, so it works in a notebook too. Libraries count by name only.
+"""
+
+import functools
+import hashlib
+import inspect
+import pickle
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from types import CodeType, FunctionType, MethodType, ModuleType
+from typing import Any
+
+from leaguesweep.engine.own.code import is_library
+
+DUNDERS = ("__init__", "__post_init__", "__call__")  # the others are Python's bookkeeping
+
+
+def is_users(module: ModuleType | None) -> bool:
+    """A module that is not imported is a file that we ran."""
+    file = getattr(module, "__file__", None)
+    return module is None or module.__name__ == "__main__" or bool(file and not is_library(file))
+
+
+def names_in(code: CodeType) -> set[str]:
+    return {*code.co_names}.union(*(names_in(inner) for inner in code.co_consts if isinstance(inner, CodeType)))
+
+
+@dataclass
+class Walk:
+    modules: set[str] = field(default_factory=set)
+    seen: dict[int, Any] = field(default_factory=dict)
+
+    def is_own(self, value: Any) -> bool:
+        name = value.__name__ if isinstance(value, ModuleType) else str(getattr(value, "__module__", "builtins"))
+        if own := is_users(value if isinstance(value, ModuleType) else sys.modules.get(name)):
+            self.modules |= {name} - {"__main__"}
+        return own
+
+    def parts_of(self, function: FunctionType) -> list[Any]:
+        names, cells = sorted(names_in(function.__code__)), []
+        for cell in function.__closure__ or ():
+            with suppress(ValueError):  # it is empty
+                cells.append(cell.cell_contents)
+        reached = [*cells, *(function.__globals__[name] for name in names if name in function.__globals__)]
+        modules = [module for module in reached if isinstance(module, ModuleType) and self.is_own(module)]
+        reached += [vars(module)[name] for module in modules for name in names if name in vars(module)]
+        return [function.__code__, function.__defaults__, function.__kwdefaults__, vars(function), reached]
+
+    def inside(self, value: Any) -> Any:
+        """What stands for a value that is not plain data."""
+        if isinstance(value, CodeType):
+            return [value.co_code, value.co_consts, value.co_names]
+        if isinstance(value, ModuleType):
+            return value.__name__
+        if isinstance(value, FunctionType) and self.is_own(value):
+            return self.parts_of(value)
+        if isinstance(value, type) and self.is_own(value):
+            own = {name: part for name, part in vars(value).items() if not name.startswith("__") or name in DUNDERS}
+            return [value.__bases__, own]
+        if isinstance(value, functools.partial):
+            return [value.func, value.args, value.keywords]
+        if isinstance(value, MethodType):
+            return [value.__self__, value.__func__]
+        for name in "__wrapped__", "fget", "func":  # as decorators keep a function
+            if inspect.isfunction(inner := getattr(value, name, None)):
+                return inner
+        if self.is_own(type(value)):
+            return [type(value), value.__getstate__()]
+        if hasattr(value, "dist") and hasattr(value, "kwds"):  # SciPy's hold the state of the global generator
+            return [type(value.dist), value.args, value.kwds]
+        if not callable(value) or not hasattr(value, "__name__"):
+            with suppress(Exception):
+                return type(value) if hasattr(value, "random_state") else pickle.dumps(value)
+        return getattr(value, "__name__", type(value).__name__)
+
+    def pieces(self, value: Any) -> Iterator[bytes]:
+        if isinstance(value, str | bytes | int | float | complex | None):
+            yield repr(value).encode()
+        elif isinstance(value, set | frozenset):
+            yield from sorted(b"".join(self.pieces(entry)) for entry in value)
+        elif isinstance(value, tuple):
+            yield from (piece for entry in (len(value), *value) for piece in self.pieces(entry))
+        elif id(value) not in self.seen:
+            self.seen[id(value)] = value  # kept, so that its id is not used again
+            entries = (
+                value.items()
+                if isinstance(value, Mapping)
+                else value
+                if isinstance(value, list)
+                else [self.inside(value)]
+            )
+            yield from self.pieces(tuple(entries))
+
+
+def digest_and_modules(target: Any, source: bytes = b"") -> tuple[str, list[str]]:
+    """`source` is its file, if it was named by one. Also gives the user's modules that it reaches."""
+    walk = Walk()
+    digest = hashlib.sha256(source.replace(b"\r\n", b"\n"))
+    for piece in walk.pieces(target):
+        digest.update(piece + b"\0")
+    return digest.hexdigest()[:16], sorted(walk.modules)

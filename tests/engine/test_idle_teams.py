@@ -1,0 +1,111 @@
+"""Idle teams against the slow, obvious implementation."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from leaguesweep import study
+from leaguesweep.engine.formats.format import sized
+from leaguesweep.engine.formats.points import Points
+from leaguesweep.engine.formats.prizes import Prizes
+from leaguesweep.engine.kernels.stream import Purpose
+from leaguesweep.sweeps.spec.named_formats import find_format
+from support import one_season
+from support.commands import run_here
+from support.generators import formats
+from support.idle_teams import idle_on
+from support.same_luck import SameLuck, matches_of
+from support.seasons import blocks, per_season
+
+SHIFTS = -0.4, -0.9
+
+
+class IdleLuck(SameLuck):
+    """It works a score out from the ratings and the uniforms."""
+
+    def __init__(self, block, s, backwards):
+        super().__init__(block, s)
+        self.backwards = backwards
+
+    def goals(self, date, home, away, idle, uniforms, minutes=90):
+        days = self.block.simulation.days
+        ratings = days.start[..., self.s] + days.step[:, self.s].astype(float) * days.walks[date, ..., self.s]
+        attack, defence = ratings + np.outer(SHIFTS, [team in idle for team in range(len(days.step))])
+        score = []
+        for own, other, edge in (home, away, 0.312), (away, home, 0):
+            rate, count, below = math.exp(0.091 + edge + attack[own] - defence[other]) * minutes / 90, -1, 0
+            while below < uniforms[own, self.s]:
+                count += 1
+                below += math.exp(-rate) * rate**count / math.factorial(count)
+            score.append(count)
+        return tuple(score)
+
+    def extra_time(self, date, home, away):
+        idle = np.flatnonzero(self.backwards[date][:, self.s])
+        return self.goals(date, home, away, idle, self.luck.uniform(Purpose.EXTRA_TIME.numbered(date)), 30)
+
+
+def assert_agrees(format, seed, seasons, engine="numba"):
+    """By induction over the dates: each score is the one that the matches before it call for."""
+    (block,) = blocks(format, 32, engine, seed, idle_attack=SHIFTS[0], idle_defence=SHIFTS[1])
+    lines = block.prizes.lines(block.teams)
+    backwards = {prospect.date: prospect.idle(np.uint8(lines)) for prospect in block.prospects}
+    for s in range(seasons):
+        luck = IdleLuck(block, s, backwards)
+        season, idle_sides = one_season.Season(format, luck), []
+        assert block.table.order[:, s].tolist() == season.order
+        for number, table in enumerate(block.table.history):
+            matches = [
+                (int(d), m)
+                for some in (table.played.league, *table.played.knockout)
+                for d, m in zip(some.dates, matches_of(some, s), strict=True)
+            ]
+            idle = {
+                date: idle_on(date, number, season, format, table.played.league.dates, lines) for date in dict(matches)
+            }
+            for date, (home, away, *score) in matches:
+                assert {*np.flatnonzero(backwards[date][:, s])} == idle[date]
+                assert tuple(score) == luck.goals(date, home, away, idle[date], luck.luck.uniforms[date])
+                idle_sides.append(len({home, away} & idle[date]))
+        for name, count in ("one_sided_matches", 1), ("dead_matches", 2):
+            assert per_season([block], name, block.prizes)[s] == pytest.approx(idle_sides.count(count) / format.matches)
+
+
+@settings(max_examples=80)
+@given(formats(), st.integers(0, 2**63 - 1), st.sets(st.integers(1, 8), min_size=1, max_size=3), st.booleans())
+def test_random_formats(format, seed, lines, compiled):
+    prizes = Prizes(places=tuple(sorted({min(line, format.teams - 1) for line in lines})))
+    assert_agrees(replace(format, prizes=prizes), seed, 5, "numba" if compiled else "numpy")
+
+
+@pytest.mark.parametrize("name", ["2RR", "1/2*2RR+(2RR/2RR)", "czechia", "mexico-2025", "1RR+(4:KO/2RR)+(3:-/2:KO/-)"])
+def test_real_formats(name):
+    format, _ = find_format(name, {}, None)
+    assert_agrees(replace(sized(format, format.teams or 12), points=Points()), 1, 3)
+
+
+def test_cells_with_idle_teams_share_luck_but_no_matches():
+    formats, keys = ["2RR", "1RR+(1RR)", "1/2*1RR+(1RR)"], {"idle_defence": -1, "seasons": 300, "metrics": "draw_share"}
+    together = study.compare(formats, win_points=[2, 3], **keys).cells
+    assert together["draw_share"].n_unique() == 6
+    for row in together.iter_rows(named=True):
+        alone = study.compare(row["format"], win_points=row["win_points"], **keys).cells
+        assert (alone["kendall_tau"].item(), alone["draw_share"].item()) == (row["kendall_tau"], row["draw_share"])
+
+
+def test_a_folder_with_idle_teams_keeps_to_its_prizes(tmp_path):
+    sweep = {"seasons": 300, "grid": {"format": "2RR", "idle_defence": [0, -1]}}
+    results = run_here(sweep, tmp_path)
+    (contrast,) = results.table("contrasts").filter(kind="assumptions", metric="kendall_tau").iter_rows(named=True)
+    paired = results.paired({"idle_defence": -1}, {"idle_defence": 0}).row(0, named=True)
+    assert (contrast["difference"], contrast["se"]) == pytest.approx((paired["difference"], paired["se"]))
+    assert contrast["se"] < results.table("cells")["kendall_tau_se"].min()
+    page = (tmp_path / "report.html").read_text()
+    assert "What the assumptions change" in page
+    assert "Assumed: a team whose prize" in page
+    with pytest.raises(study.InputError, match="plays for other places"):
+        run_here(sweep, tmp_path, top_places=5)
