@@ -3,7 +3,7 @@
 import polars as pl
 
 from leaguesweep.analysis.outcome import Outcome
-from leaguesweep.analysis.queries import FAMILY_KEYS
+from leaguesweep.analysis.queries import ASSUMPTIONS, FAMILY_KEYS, assumed_count
 from leaguesweep.analysis.report.page import REPORT
 from leaguesweep.analysis.report.rankings import averages_settings
 from leaguesweep.analysis.report.search_report import gain_rows, leaders, search_assumptions, search_prizes, verdict
@@ -20,12 +20,19 @@ MAX_TABLES, MAX_SIZES = 4, 6
 
 
 def print_zscores(scores: pl.DataFrame, cells: pl.DataFrame, sweep: Sweep) -> None:
-    """The paper's nine first, and three points a win before other systems."""
-    ordered = scores.sort(pl.col("win_points") != 3, pl.col("among") != "paper", "family", maintain_order=True)
+    """Three points a win before other systems, and the paper's nine first. Two formats' z-scores say little."""
+    ordered = scores.sort(pl.col("win_points") != 3, pl.col("among") != "paper", maintain_order=True)
+    ordered = ordered.drop(
+        f"{name}{end}"
+        for name, metric in sweep.recording.metrics.items()
+        if metric.kind == "description"
+        for end in ("", "_se")
+    )
     tables: list[pl.DataFrame] = []
     for table in ordered.partition_by("family", "among", maintain_order=True):
         if not any((shown["family"][0], len(shown)) == (table["family"][0], len(table)) for shown in tables):
             tables.append(table)
+    tables = [table for table in tables if len(table) > 2] or tables
     for table in tables[:MAX_TABLES]:
         first = table.row(0, named=True)
         among = "the paper's nine formats" if first["among"] == "paper" else f"all {len(table)} formats"
@@ -53,6 +60,30 @@ def print_gaps(contrasts: pl.DataFrame, sweep: Sweep) -> None:
     ]
     if rows:
         print_table(rows, "Paired differences from the shorter and the longer round robin with the same tie-breaks")
+
+
+def print_assumptions(results: Results) -> None:
+    """What they change, and whether they change the case for other points."""
+    contrasts = results.sql(
+        f"FROM contrasts WHERE metric = 'kendall_tau' AND se > 0 ORDER BY {assumed_count()}, family, rowid"
+    )
+    if contrasts.filter(kind="assumptions").is_empty():
+        return
+    averages = results.table("averages")
+    families = {row["family"]: row for row in averages.iter_rows(named=True)}
+    keys = [key for key in FAMILY_KEYS if key in ("model", *ASSUMPTIONS) or averages[key].n_unique() > 1]
+    for kind in "assumptions", "win_points":
+        for table in contrasts.filter(kind=kind).partition_by("versus_family", maintain_order=True)[:MAX_TABLES]:
+            versus = families[table["versus_family"][0]]
+            rows = [
+                {
+                    "with": setting_words(row, [key for key in keys if row[key] != versus[key]]),
+                    "format": row["format"],
+                    "kendall_tau": with_error(row["difference"], row["se"], signed=True),
+                }
+                for row in table.head(MAX_ROWS).iter_rows(named=True)
+            ]
+            print_table(rows, f"Paired differences from the {setting_words(versus, keys)}")
 
 
 def print_precision(results: Results) -> None:
@@ -97,7 +128,7 @@ def print_sweep(results: Results, sweep: Sweep, as_json: bool) -> None:
     if as_json:
         print_json(scores.to_dicts())
     elif averages_settings(scores):
-        print_zscores(scores, cells, sweep)
+        print_zscores(results.sql(f"FROM zscores ORDER BY {assumed_count()}, family, rowid"), cells, sweep)
     elif cells.height:
         named = results.sql("FROM cells SEMI JOIN (FROM grid WHERE named) USING (cell)")
         for size in named.partition_by("teams", maintain_order=True)[:MAX_SIZES]:
@@ -111,5 +142,6 @@ def print_sweep(results: Results, sweep: Sweep, as_json: bool) -> None:
         )  # each block of a calibration has its own
         print_gaps(contrasts.join(alphas, on="family", maintain_order="left"), sweep)
     if not as_json:
+        print_assumptions(results)
         print_precision(results)
         print_caveats(cells, results.sql("SELECT compares_scoring FROM about").item())

@@ -1,6 +1,6 @@
 """Deal a real season's matches out to the stages that ask for them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,14 +10,17 @@ from leaguesweep.engine.arrays import Ints, Longs, Sides, linked_groups, meeting
 from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.fixtures import Fixtures
 from leaguesweep.engine.formats.brackets import Tie
+from leaguesweep.engine.formats.format import Stage
 from leaguesweep.engine.matches import Matches
 from leaguesweep.engine.stages import Verdict
+from leaguesweep.engine.standings import Standings
 from leaguesweep.engine.words import NAMED_MATCHES, counted, listing
 
 if TYPE_CHECKING:
     from leaguesweep.engine.start import Start
 
 Flags = NDArray[np.bool_]
+WEEK = 7
 
 
 def best_end(own: Longs, others: Longs) -> int:
@@ -95,6 +98,8 @@ class Replay:
         # A late match was only postponed if its pair still meets as often as the others that go on.
         taken &= in_time | (surplus[self.home, self.away] >= usual)
         all_meet_again = 2 * (surplus[wanted > 0] > 0).sum() > (wanted > 0).sum()
+        if not all_meet_again:
+            taken &= ~self.first_leg_of_a_play_off(taken, surplus)
         self.check_none_too_many(further & in_time & (surplus[self.home, self.away] > usual * all_meet_again), wanted)
         self.check_grounds(taken, wanted, further & ~all_meet_again)
         self.note_missing(taken, wanted)
@@ -106,6 +111,31 @@ class Replay:
             )
         return self.take(taken)
 
+    def first_leg_of_a_play_off(self, taken: Flags, surplus: Longs) -> Flags:
+        """A stage's last match, if it comes a week after the others and its pair meets again."""
+        found, last = np.zeros_like(taken), np.flatnonzero(taken)[-2:]
+        if len(last) == 2 and np.diff(self.start.matches.dates[last]) >= WEEK:
+            found[last[1]] = surplus[self.home[last[1]], self.away[last[1]]] > 0
+        return found
+
+    def groups_on_file(self, table: Standings, stage: Stage) -> Standings:
+        """With a result missing, the table may split otherwise than the real one did. The next matches show how."""
+        opening = self.left & (np.cumsum(self.left) <= 3 * stage.matches // 4)
+        groups = linked_groups(self.meetings(opening) > 0)
+        members = sorted(
+            (np.flatnonzero(groups == group) for group in np.unique(groups)),
+            key=lambda teams: table.places[teams].mean(),
+        )
+        if [*map(len, members)] != [group.size for group in stage.groups]:
+            return table
+        level = np.empty_like(table.places)
+        for teams, (places, _) in zip(members, stage.placed_groups, strict=True):
+            level[teams] = places.start
+        regrouped = replace(table, played=replace(table.played, level=level))
+        if not np.array_equal(regrouped.places, table.places):
+            self.notes.append(f"the groups of stage {self.stage} are taken from its matches")
+        return regrouped
+
     def too_many(self, match: int, wanted: Longs) -> InputError:
         one, other = self.home[match], self.away[match]
         pair = self.between(one, other) & self.left & (self.times <= self.times[match])
@@ -115,7 +145,7 @@ class Replay:
         return InputError(
             f"{names[host]} host {names[guest]} {times}, and stage {self.stage} has "
             f"{counted(wanted[one, other], 'match')} between them in all: {self.named(pair)}. "
-            "Remove the replayed or cup match, or check the format"
+            "Remove the replayed or cup match, or check the grounds and the format"
         )
 
     def check_none_too_many(self, extra: Flags, wanted: Longs) -> None:
@@ -126,10 +156,14 @@ class Replay:
         """Where a pair should share its home matches evenly and does not, the right match may have been passed over."""
         hosted = np.zeros_like(wanted)
         np.add.at(hosted, (self.home[taken], self.away[taken]), 1)
-        for host, guest in np.argwhere((2 * hosted > wanted) & (wanted % 2 == 0)):
+        lopsided = np.argwhere((2 * hosted > wanted) & (wanted % 2 == 0))
+        for host, guest in lopsided:
             returns = np.flatnonzero(further & (self.home == guest) & (self.away == host))
             if len(returns) and len(np.unique(self.times[further])) == 1:
                 raise self.too_many(int(returns[0]), wanted)
+            # In a finished stage, the return match was moved to the other ground.
+            if len(lopsided) <= 2 < taken.sum() // len(wanted) and taken.sum() < wanted.sum() // 2:
+                raise self.too_many(int(np.flatnonzero(taken & self.between(host, guest))[-1]), wanted)
             pair = self.named(taken & self.between(host, guest))
             self.notes.append(f"{self.start.names[host]} host more than their share of {pair}. All count")
 
@@ -155,17 +189,22 @@ class Replay:
     def is_upset(self, tie: Tie, high: int, low: int) -> bool:
         found = np.flatnonzero(self.left & self.between(high, low))[: tie.legs]
         legs = self.take(np.isin(np.arange(len(self.left)), found))
-        if len(found) < tie.legs:
-            self.open_ties += 1
-            return False
-        if decider := self.start.deciders[found[-1]]:
-            return bool((decider > 0) == (self.home[found[-1]] == low))
-        lead = int(legs.goals_scored(less_conceded=True)[high, 0])
-        if lead or not tie.has_penalties:
-            return lead < 0
-        # The file does not record the shoot-out, but its winner plays on.
+        if len(found) == tie.legs:
+            if decider := self.start.deciders[found[-1]]:
+                return bool((decider > 0) == (self.home[found[-1]] == low))
+            lead = int(legs.goals_scored(less_conceded=True)[high, 0])
+            if lead or not tie.has_penalties:
+                return lead < 0
+            later = np.flatnonzero(self.left & (np.isin(self.home, (high, low)) | np.isin(self.away, (high, low))))
+            if len(later) and self.between(high, low)[later[0]]:  # a replay
+                return self.is_upset(replace(tie, legs=1), high, low)
+        # The file lacks the shoot-out or a match, but the winner plays on.
         high_goes_on, low_goes_on = (self.meetings(self.left)[team].any() for team in (high, low))
-        if high_goes_on == low_goes_on:
-            names = self.start.names
-            self.notes.append(f"{names[high]} and {names[low]} ended level, with no winner on file: the seed stands")
+        pair = f"{self.start.names[high]} and {self.start.names[low]}"
+        if len(found) < tie.legs and high_goes_on == low_goes_on:
+            self.open_ties += 1
+        elif len(found) < tie.legs:
+            self.notes.append(f"the tie of {pair} is not all on file. The side that plays on has won it")
+        elif high_goes_on == low_goes_on:
+            self.notes.append(f"{pair} ended level, and we find no winner on file: the seed stands")
         return bool(low_goes_on and not high_goes_on)

@@ -43,6 +43,8 @@ class Start:
                 if not replay.missing:
                     replay.notes.append(f"the file ends before stage {replay.stage}")
                 break
+            if table and replay.missing:
+                table = replay.groups_on_file(table, stage)
             played = play_stage(replay, plan_of(stage), 0, table)
             table = Standings(stage, contest.points, played, table, by_lot, None if table else self.deducted)
             if replay.open_ties:

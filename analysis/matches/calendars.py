@@ -8,7 +8,7 @@ import numpy as np
 
 from leaguesweep.analysis.matches.labels import Dated, calendar_label, season_key
 from leaguesweep.analysis.matches.rows import NO_DAY, Rows, grouped
-from leaguesweep.analysis.matches.scores import Status
+from leaguesweep.analysis.matches.statuses import Status
 from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.formats.format import MAX_TEAMS
 
@@ -24,17 +24,17 @@ def without_placeholders(rows: Rows) -> Rows:
     """Fixtures stored as 0-0 follow the last goal, and are in the future or too many for chance."""
     goalless = rows.played & ~rows.goals.any(axis=1) & (rows.decider == 0) & (rows.fault == "")
     when = rows.day if rows.is_dated else np.arange(len(rows))
-    last_goal = when[rows.played & ~goalless].max(initial=-1)
-    before, trailing = (
-        rows.played & (when <= last_goal),
-        goalless & (when > last_goal) & (rows.status != Status.FINISHED),
-    )
+    ahead = rows.played & (rows.day >= datetime.date.today().toordinal())
+    is_stored_ahead = 2 * goalless[ahead].sum() > ahead.sum()  # or else the seasons are made up
+    last_goal = when[rows.played & ~goalless & ~(ahead & is_stored_ahead)].max(initial=-1)
+    before = rows.played & (when <= last_goal)
+    trailing = goalless & (when > last_goal) & (rows.status != Status.FINISHED)
     share = (goalless[before].sum() + 1) / (before.sum() + 2)
     if not (trailing.any() and share ** trailing.sum() < FREAK and before.sum() >= len(rows.teams)):
-        trailing &= rows.day >= datetime.date.today().toordinal()
+        trailing &= ahead
     if not trailing.any():
         return rows
-    remark = np.where(trailing, "0-0 only holds the place of a score, since no goal follows", rows.remark)
+    remark = np.where(trailing, "0-0 only holds the place of a score", rows.remark)
     return replace(rows, played=rows.played & ~trailing, remark=remark)
 
 
@@ -59,9 +59,7 @@ def starts_anew(before: Rows, after: Rows) -> bool:
         return True
     if since >= NEXT_HAS_STARTED:
         return bool(most_return or pause > 2 * BREAK_DAYS)
-    return bool(
-        since >= NEXT_MAY_START and most_return and int(after.day[0]) not in PANDEMIC_RESTARTS and is_complete(before)
-    )
+    return bool(since >= NEXT_MAY_START and most_return and int(after.day[0]) not in PANDEMIC_RESTARTS)
 
 
 def breaks_in(played: Rows) -> list[int]:

@@ -13,21 +13,12 @@ from leaguesweep.analysis.matches.columns import Columns
 from leaguesweep.analysis.matches.dates import DateOrder, read_dates, unmarked
 from leaguesweep.analysis.matches.odds import chances_of, price
 from leaguesweep.analysis.matches.rows import NO_DAY, Flags, Rows, Texts
-from leaguesweep.analysis.matches.scores import (
-    Score,
-    Status,
-    after_extra_time,
-    is_blank,
-    read_goals,
-    read_score,
-    status_of,
-    winner,
-)
+from leaguesweep.analysis.matches.scores import Score, full_score, kick_offs
 from leaguesweep.analysis.matches.sheets import BETWEEN_CELLS, cells_of, tidy
+from leaguesweep.analysis.matches.statuses import Status, status_given_scores, status_in_note
 from leaguesweep.engine.arrays import Doubles, Longs
 
 SCORE_PARTS = {"goals": "score", "regular": "", "extra_time": "extra_time", "penalties": "penalties"}
-KICK_OFF = re.compile(r"([01]\d|2[0-3]):[0-5][05]")
 TABLE_PLACE = re.compile(r"^\(\d+\.\) | \(\d+\.\)$")  # Transfermarkt's (3.) beside a name
 HOME_COUNTRY, AWAY_COUNTRY = re.compile(r" [a-z]{2,3}$"), re.compile(r"^[a-z]{2,3} ")  # FBref's, in cups
 
@@ -47,43 +38,6 @@ class Column:
     def map(self, read: Callable[[str], Any] = str, kind: type = object) -> NDArray[Any]:
         values: NDArray[Any] = np.array([*map(read, self.texts)], kind)[self.codes]
         return values
-
-
-def full_score(written: dict[str, list[str]]) -> Score | str | None:
-    """From the cells of each part of a score: one, or one a side. None if there is none, and text for a fault."""
-    found: dict[str, Score] = {}
-    for part, texts in written.items():
-        if all(map(is_blank, texts)):
-            continue
-        home, away = map(read_goals, texts) if len(texts) == 2 else (None, None)
-        if (
-            score := Score(home[0], away[0], winner(home[1], away[1]))
-            if home and away
-            else read_score(*texts[:1])
-            if len(texts) == 1
-            else None
-        ):
-            found[part] = score
-        elif part == "goals":
-            mend = "Goals are whole numbers" if len(texts) == 2 else "Write it like 2-1, as text and not as a date"
-            return f"cannot read the score {' and '.join(map(repr, texts))}. {mend}, or leave it empty"
-    # Where a file gives the score after normal time apart, its main one takes in extra time and the shoot-out.
-    score, later = (
-        (found["regular"], found.get("goals")) if "regular" in found else (found.get("goals"), found.get("extra_time"))
-    )
-    if not score:
-        return later
-    shoot_out = winner(*found["penalties"][:2]) if "penalties" in found else 0
-    return score._replace(
-        decider=shoot_out or score.decider or (later.decider or after_extra_time(score, later) if later else 0)
-    )
-
-
-def kick_offs(texts: list[str]) -> set[str]:
-    """The times that stand in a column of scores, unless it is a sport whose scores look like them."""
-    times = {*filter(KICK_OFF.fullmatch, texts)}
-    scores = [text for text in texts if text not in times and re.fullmatch(r"\d\d+:\d\d+", text)]
-    return set() if scores else times
 
 
 @dataclass(frozen=True)
@@ -132,14 +86,10 @@ class Block:
 
     def scores(self) -> tuple[list[Score | str | None], NDArray[np.integer]]:
         """The distinct ones, and which each row has."""
-        parts = {
-            part: [
-                role
-                for role in ([f"home_{part}", f"away_{part}"] if self.has(f"home_{part}", f"away_{part}") else [whole])
-                if self.has(role)
-            ]
-            for part, whole in SCORE_PARTS.items()
-        }
+        parts = {}
+        for part, whole in SCORE_PARTS.items():
+            sides = [f"home_{part}", f"away_{part}"]
+            parts[part] = sides if self.has(*sides) else [whole] if self.has(whole) else []
         roles = [role for some in parts.values() for role in some]
         column = self.column(*roles, between=BETWEEN_CELLS)
         cells = [dict(zip(roles, cells_of(text), strict=True)) for text in column.texts]
@@ -151,12 +101,12 @@ class Block:
             for row in cells
         ], column.codes
 
-    def statuses(self) -> tuple[Longs, Texts]:
-        """A note that is nothing but "Match Cancelled" counts too."""
-        status, remark = self.column("status"), self.column("remark")
-        noted = remark.map(lambda text: status_of(text) if len(text) > 5 else 0, int)
-        stated = status.map(status_of, int)
-        return np.where((stated == Status.UNSTATED) & (noted >= Status.WAITING), noted, stated), status.map()
+    def statuses(self, written: Flags, has_goals: Flags) -> tuple[Longs, Texts]:
+        """With each as it is written. Where there is none, a note may say it."""
+        column = self.column("status")
+        counts = (np.bincount(column.codes, flags, len(column.texts)) for flags in (written, has_goals))
+        stated = np.array([*map(status_given_scores, column.texts, *counts)], np.int64)[column.codes]
+        return np.where(stated == Status.UNSTATED, self.column("remark").map(status_in_note, int), stated), column.map()
 
     def days(self, wanted: Flags, order: DateOrder | None) -> tuple[Longs, Texts]:
         """Of the wanted rows, with each date as it is written. NO_DAY where there is none to read."""
@@ -184,41 +134,50 @@ class Block:
         filled = [cell for cell in cells_of(self.rows["cells"][row]) if cell]
         return len(filled) <= 1 or filled[0].lower().startswith(("total", "sum", "#"))
 
+    def dates_of(self, paired: Flags, played: Flags, order: DateOrder | None) -> tuple[Longs, Texts]:
+        """With a fault for each played match that has none. That then takes its neighbour's, and so its season."""
+        day, written = self.days(paired, order)
+        fault = np.full(len(day), "", object)
+        if (written == "").all():
+            return day, fault
+        above = day[np.maximum.accumulate(np.where(day != NO_DAY, np.arange(len(day)), 0))]
+        undated, blank = played & (day == NO_DAY), written == ""
+        # A list that gives each day's date once leaves many blank. One blank date is a slip.
+        if 4 * (undated & blank).sum() >= played.sum():
+            undated &= ~blank | (above == NO_DAY)
+        fault[undated] = [
+            f"cannot read the date {text!r}. Write it like 2016-08-27" if text else "has a score, but no date"
+            for text in written[undated]
+        ]
+        return np.where(played, np.where(above == NO_DAY, day[np.argmax(day != NO_DAY)], above), day), fault
+
+    def seasons(self, is_dated: bool) -> Texts:
+        """Without dates, a column of years will do, or else headings such as Season 2023/24."""
+        if self.has("season") or is_dated:
+            return self.column("season").map()
+        return (self.column("year") if self.has("year") else Column.of(self.rows["heading"])).map()
+
     def fixtures(self, spellings: dict[str, str], date_order: DateOrder | None) -> Rows:
-        (home, away), (scores, codes), (status, stated) = self.teams(spellings), self.scores(), self.statuses()
+        (home, away), (scores, codes) = self.teams(spellings), self.scores()
         numbers = np.array([score if isinstance(score, Score) else Score(0, 0) for score in scores], np.int64)[codes]
         fault = np.array([score if isinstance(score, str) else "" for score in scores], object)[codes]
-        written = np.array([score is not None for score in scores])[codes]
-        played = written & (status < Status.UNFINISHED) & ((status != Status.WAITING) | numbers[:, :3].any(axis=1))
-        fault[~played] = ""
+        written, has_goals = np.array([score is not None for score in scores])[codes], numbers[:, :3].any(axis=1)
+        status, stated = self.statuses(written, has_goals)
+        played = written & (status < Status.UNFINISHED) & ((status != Status.WAITING) | has_goals)
+
         paired = (home != "") & (away != "")
-        kept = paired.copy()
+        kept, alone = paired.copy(), paired & (home == away)
         kept[played & ~paired] = [not self.is_aside(int(row)) for row in np.flatnonzero(played & ~paired)]
-        fault[played & ~paired & (fault == "")] = "has a score, but not both teams"
-        alone = played & paired & (home == away)
+        day, date_fault = self.dates_of(paired, played & kept, date_order)
+        fault = np.where(fault == "", np.where(paired, date_fault, "has a score, but not both teams"), fault)
         fault[alone] = home[alone] + " plays itself"
+        fault[~played] = ""
 
-        day, date_text = self.days(paired, date_order)
-        if self.has("date") or self.has("month"):
-            above = np.maximum.accumulate(np.where(day != NO_DAY, np.arange(len(day)), 0))
-            undated, blank = played & paired & (day == NO_DAY), date_text == ""
-            # A list that gives each day's date once leaves many blank. One blank date is a slip.
-            if 4 * (undated & blank).sum() >= (played & paired).sum():
-                undated &= ~blank | (day[above] == NO_DAY)
-            fault[undated] = [
-                f"cannot read the date {text!r}. Write it like 2016-08-27" if text else "has a score, but no date"
-                for text in date_text[undated]
-            ]
-            day = np.where(played, day[above], day)  # a faulty row belongs to its neighbour's season
-            day[played & (day == NO_DAY)] = day[np.argmax(day != NO_DAY)]
-
-        remark = np.full(len(day), "", object)
+        remark, unknown = np.full(len(day), "", object), played & (status == Status.UNKNOWN)
         remark[played & (numbers[:, 3] > 0)] = "only the shoot-out is given, so the match counts as 0-0"
-        unknown = played & (status == Status.UNKNOWN)
         remark[unknown] = "the status '" + stated[unknown] + "' is taken to mean played"
-        season = self.column("season" if self.has("season") or day.max() > NO_DAY else "year")
         return Rows(
             np.full(len(day), self.unit, object), self.rows["number"].to_numpy(), home, away, day, played,
-            numbers[:, :2], numbers[:, 2], status, self.chances(), season.map(), self.column("country").map(),
-            self.column("tier").map(), self.column("stage", "round").map(), fault, remark,
+            numbers[:, :2], numbers[:, 2], status, self.chances(), self.seasons(day.max() > NO_DAY),
+            self.column("country").map(), self.column("tier").map(), self.column("stage", "round").map(), fault, remark,
         )[kept]  # fmt: skip

@@ -47,8 +47,11 @@ def after_the_season(played: Rows, share: float = 0.5) -> Flags:
 
 
 def outsiders(played: Rows) -> Flags:
-    """The teams with only a few matches, as a play-off or a cup brings them."""
-    return (played.games <= FEW_MATCHES) & (4 * played.games <= played.usual_games)
+    """The teams with only a few matches, as a play-off or a cup brings them. One that began the season withdrew."""
+    few: Flags = (played.games <= FEW_MATCHES) & (4 * played.games <= played.usual_games)
+    if few.any():
+        few &= (first_and_last(played)[0] >= (~few).sum()) | (played.games == 1)
+    return few
 
 
 def check_size(played: Rows) -> None:
@@ -123,14 +126,21 @@ def check_one_league(played: Rows) -> None:
 
 
 def met_too_often(played: Rows) -> Flags:
-    """In finished round robins, the matches of the few pairs that meet again, unless in a play-off afterwards."""
-    meetings, rivals = played.meetings[*played.sides], len(played.teams) - 1
-    legs = np.sort(meetings)[len(played) // 2]
-    often: Flags = meetings > legs
-    if not 0 < (played.meetings > legs).sum() // 2 <= 2 or rivals < 4 or played.games.min() < legs * rivals - 1:
-        return np.zeros_like(often)
-    pairs = np.sort(played.sides, axis=0).T @ [len(played.teams), 1]
-    return often & ~np.isin(pairs, pairs[after_the_season(played, 0)])
+    """The matches of one or two pairs that meet more often than all others, at either ground or at the same.
+
+    Play-offs after the season are no cause, nor is a new round of meetings that has only begun.
+    """
+    teams, often = len(played.teams), np.zeros(len(played), bool)
+    pairs, hosts = (one * teams + other for one, other in (np.sort(played.sides, axis=0), played.sides))
+    for keys, most in (pairs, np.bincount(pairs).max()), (hosts, 2):
+        counts = np.bincount(keys)
+        if most > 1 and (counts >= most).sum() <= 2 and (counts == most - 1).sum() >= 2 * teams > 8:
+            often |= counts[keys] >= most
+    if often.any():
+        is_late = after_the_season(played, 0)
+        is_late[-teams // 2 :] |= played.games.min() < played.usual_games
+        often &= ~np.isin(pairs, pairs[is_late])
+    return often
 
 
 def doubts(played: Rows) -> list[str]:
@@ -139,4 +149,12 @@ def doubts(played: Rows) -> list[str]:
     most = max(ODD_SCORE, 5 * int(np.sort(played.goals.ravel())[len(played)]))
     remark[played.goals.max(axis=1) > most] = f"one side has over {most} goals. Check that it is no slip"
     remark[met_too_often(played)] = "one pair meets more often than the rest. Remove any replayed or cup match"
+    numbers = [int(name) for name in played.round if name.isdigit()] if not played.is_dated else []
+    if (
+        len(numbers) == len(played)
+        and (again := np.flatnonzero((np.diff(numbers) < -3) & (np.array(numbers[1:]) == 1))).size
+    ):
+        remark[again + 1] = "the rounds start again. If that is a new season, add a season column"
+    if not played.goals.any() and len(played) > 2 * FEW_MATCHES:
+        remark[0] = "this and all other scores are 0-0. Check the score columns"
     return replace(played, remark=remark).remarks

@@ -3,10 +3,13 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
+from itertools import product
 
-from leaguesweep.analysis.matches.dates import looks_like_date
-from leaguesweep.analysis.matches.names import ROLES, candidates, key_of
+from leaguesweep.analysis.matches.dates import TIME_OF_DAY, looks_like_date
+from leaguesweep.analysis.matches.names import ROLES, SIDES, candidates, key_of
 from leaguesweep.analysis.matches.scores import read_score
+from leaguesweep.analysis.matches.statuses import Status, status_of
 from leaguesweep.engine.errors import InputError, suggestion
 from leaguesweep.engine.words import listing
 
@@ -19,6 +22,10 @@ NUMBER = re.compile(r"[-+\d.,:/ ]+")
 EXAMPLE = "--columns home=Heim,away=Gast,score=Ergebnis"
 
 Given = Mapping[str, str]
+
+
+class NoMatchesError(InputError):
+    """Unlike a file that cannot be understood, it can be left out from among others."""
 
 
 def given_columns(written: str | Given | None) -> dict[str, str]:
@@ -46,6 +53,8 @@ def options_in(header: list[str], given: Given) -> dict[str, list[int]]:
     chosen = {role: named(header, name) for role, name in given.items()}
     taken = {index for indexes in chosen.values() for index in indexes}
     found = {role: [index for index in indexes if index not in taken] for role, indexes in candidates(header).items()}
+    if not (found.get("score") or found.get("home_goals")):  # beside a score, points are those for the table
+        found |= {f"{side}_goals": found.get(f"{side}_points", []) for side in SIDES}
     if given.get("score"):
         found["home_goals"] = found["away_goals"] = []
     return {role: indexes for role, indexes in (found | chosen).items() if indexes}
@@ -62,13 +71,38 @@ def mostly(values: list[str], test: Callable[[str], object]) -> bool:
     return 2 * sum(bool(test(value)) for value in values) > len(values)
 
 
+def status_column(values: Mapping[int, list[str]]) -> dict[str, int]:
+    """One that holds words such as Finished and Scheduled, under any name."""
+
+    def is_status(text: str) -> bool:
+        return text.lower() not in ("true", "false") and len(text) > 3 and status_of(text) != Status.UNKNOWN
+
+    return next(({"status": index} for index, own in values.items() if mostly(own, is_status)), {})
+
+
+def team_columns(header: list[str], options: dict[str, list[int]], values: Mapping[int, list[str]]) -> tuple[int, int]:
+    """The two that hold the same names, unlike a venue. Names go before numbers, and odds are never teams."""
+    for side in SIDES:
+        priced = [index for index in options[side] if mostly(values[index], DECIMAL.fullmatch)]
+        if priced == options[side]:
+            raise InputError(f"the column {header[priced[0]]} holds odds, not teams. Name the teams': {EXAMPLE}")
+        options[f"{side}_odds"] = options.get(f"{side}_odds", []) + priced
+        options[side] = [index for index in options[side] if index not in priced]
+
+    def merit(pair: tuple[int, int]) -> tuple[bool, bool]:
+        home, away = (values[index] for index in pair)
+        return not mostly(home + away, NUMBER.fullmatch), not {*home}.isdisjoint(away)
+
+    return max(product(options["home"], options["away"]), key=merit)
+
+
 def date_column(header: list[str], values: Mapping[int, list[str]]) -> dict[str, int]:
     """One that holds dates under a name that we do not know. A single date is when the file was made."""
     dated = [
         index
         for index, own in values.items()
-        if mostly(own, lambda text, index=index: looks_like_date(text, header[index]))  # type: ignore[misc]
-        and len({re.split(r"[T ]\d\d?:", text)[0] for text in own}) > 1
+        if mostly(own, partial(looks_like_date, column=header[index]))
+        and len({TIME_OF_DAY.sub("", text) for text in own}) > 1
     ]
     if len(dated) > 1:
         names = listing(header[index] for index in dated)
@@ -88,20 +122,16 @@ class Columns:
         """`sample` has some of the rows below the header."""
         options, keys = options_in(header, given), [key_of(name) for name in header]
         values = {k: [cells[k] for cells in sample if k < len(cells) and cells[k]] for k in range(len(header))}
-        for side in (side for side in ("home", "away") if side not in given):
-            priced = [index for index in options[side] if mostly(values[index], DECIMAL.fullmatch)]
-            if priced == options[side]:
-                raise InputError(f"the column {header[priced[0]]} holds odds, not teams. Name the teams': {EXAMPLE}")
-            options[f"{side}_odds"] = options.get(f"{side}_odds", []) + priced
-            teams = [index for index in options[side] if index not in priced]
-            options[side] = sorted(teams, key=lambda index: mostly(values[index], NUMBER.fullmatch))
+        teams = dict(zip(SIDES, team_columns(header, options, values), strict=True))
         options.get("score", []).sort(key=lambda index: not any(map(read_score, values[index])))
-        at = {role: indexes[0] for role, indexes in options.items() if indexes}
+        at = {role: indexes[0] for role, indexes in options.items() if indexes} | teams
         for role in at.keys() & {"home", "away", "home_goals", "away_goals", "score", "date", "season", "tier"}:
-            if any(header[index].casefold() == header[at[role]].casefold() for index in options[role][1:]):
+            if any(
+                header[index].casefold() == header[at[role]].casefold() for index in options[role] if index != at[role]
+            ):
                 raise InputError(
-                    f"two columns are named {header[at[role]]}. Give one by its number, as in "
-                    f"--columns {role}={at[role] + 1}"
+                    f"two columns are named {header[at[role]]}. Give them by their numbers, as in "
+                    "--columns home_goals=3,away_goals=5"
                 )
         split_date = all(role in at and mostly(values[at[role]], str.isdigit) for role in ("year", "month", "day"))
         if not split_date:
@@ -109,6 +139,8 @@ class Columns:
             if "date" not in at and "date" not in given:
                 used = {*at.values()}
                 at |= date_column(header, {index: own for index, own in values.items() if index not in used})
+        if "status" not in at and "status" not in given:
+            at |= status_column({index: own for index, own in values.items() if index not in at.values()})
         books = [[[name + side for side in "hda"] for name in names] for names in BOOKS]
         odds = [[[*map(keys.index, trio)] for trio in trios if {*trio} <= {*keys}] for trios in books]
         if {*ODDS} <= at.keys():
@@ -120,7 +152,7 @@ def no_header(top: list[list[str]], given: Given) -> InputError:
     """Say why a sheet's first rows hold no header."""
     filled = [cells for row in top if (cells := [cell for cell in row if cell])]
     if not filled:
-        return InputError("is empty")
+        return NoMatchesError("is empty")
     if filled[0][0].startswith("= "):
         return InputError("is in openfootball's Football.TXT layout. Use that project's JSON, or CSV")
     if filled[0][0].startswith("<"):

@@ -21,6 +21,8 @@ UNIX_TIME = re.compile(r"(\d{9,10})(?:\d{3})?(?:\.0)?")
 NAMED_MONTH = re.compile(
     rf"{WEEKDAY}(\d\d?)(?:er|st|nd|rd|th)?\.?(?: de)?[-/ ]?([a-z]{{3,}})\.?,?(?: de)?[-/ ]?(\d{{4}}|\d\d)(?:[, ].*)?"
 )
+TIME_OF_DAY = re.compile(r"(^|[T ])\d\d?:\d\d\S*( [AP]M)?")
+DAY_AND_MONTH = re.compile(rf"{WEEKDAY}(?:\d\d?\.\d\d?\.|\d\d/\d\d|\d\d?\.?[- ](?P<month>[a-z]{{3,12}})\.?)")
 MARK = re.compile(r" ?(?:\([^()]*\)|\[[^][]*\]|\*+)")  # footballcsv's (P) for postponed, or a week's number
 # How the months begin, in the languages of the columns' names.
 MONTHS = (
@@ -40,18 +42,19 @@ def month_of(word: str) -> int | None:
 
 
 def looks_like_date(text: str, column: str) -> bool:
-    """A bare number is a date only in a column whose name hints at one."""
-    if text.replace(".", "", 1).isdigit():
-        hinted = re.search("dat|time|kick|day|when|start", column, re.IGNORECASE)
-        return bool(hinted and (SERIAL.fullmatch(text) or UNIX_TIME.fullmatch(text) or len(text) == 8))
-    in_words = re.search(r"\d", text) and any(
-        month_of(word) and len(word) in (3, 4) for word in re.findall("[a-z]+", plain_letters(text))
-    )
-    return bool(in_words and len(text) < 12) or any(date_in(unmarked(text), order) for order in ("dmy", "mdy"))
+    """Even without its year. A serial number is a date only in a column whose name hints at one."""
+    text = unmarked(TIME_OF_DAY.sub("", text))
+    if SERIAL.fullmatch(text) or UNIX_TIME.fullmatch(text):
+        return bool(re.search("dat|time|kick|day|when|start", column, re.IGNORECASE))
+    if text.isdigit():
+        return bool(re.fullmatch(r"(19|20)\d{6}", text) and date_in(text, "dmy"))
+    found = DAY_AND_MONTH.fullmatch(plain_letters(text))
+    without_year = found and (not found["month"] or month_of(found["month"]))
+    return bool(without_year) or any(date_in(text, order) for order in ("dmy", "mdy"))
 
 
 def unmarked(text: str) -> str:
-    return MARK.sub("", text).lstrip("' ")
+    return re.sub(r"^\d\d?:\d\d,? ", "", MARK.sub("", text)).lstrip("' ")
 
 
 def date_in(text: str, order: DateOrder) -> datetime.date | None:
@@ -91,6 +94,9 @@ def order_of(texts: Sequence[str], place: Place) -> DateOrder:
     numbers = {text: triple[:2] for text, triple in triples.items()}
     day_first, month_first = (next((text for text, pair in numbers.items() if pair[k] > 12), None) for k in (0, 1))
     if day_first and month_first:
+        counts = [sum(pair[k] > 12 for pair in numbers.values()) for k in (0, 1)]
+        if max(counts) > 20 * min(counts):  # a slip in an archive, which then stops its own season only
+            return "dmy" if counts[0] > counts[1] else "mdy"
         raise InputError(
             f"{place(day_first)} has the day first ({day_first}), but {place(month_first)} the month "
             f"({month_first}). Write all dates one way"

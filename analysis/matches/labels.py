@@ -67,7 +67,10 @@ def season_key(label: str) -> str:
 def years_of(seasons: Sequence[Dated]) -> list[Years]:
     """A label of one year may be the season's first or its last. The dates of the whole file say which."""
     codes = len(seasons) > 1 and all(is_code(season.label) for season in seasons)
-    both = [(years_in(label, codes), years_in(calendar_label(first, last))) for label, first, last in seasons]
+    both = [
+        (years_in(re.sub(r"^\D+|\D+$", "", label), codes), years_in(calendar_label(first, last)))
+        for label, first, last in seasons
+    ]
     by_year = [(own[0], played) for own, played in both if own and played and own[0] == own[1]]
     by_end = 2 * sum(played[0] == year - 1 for year, played in by_year) >= len(by_year) > 0
     years = []

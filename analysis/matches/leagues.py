@@ -1,6 +1,8 @@
 """Take one league's fixtures from a file that may hold other leagues, cup matches and byes."""
 
 import re
+from collections import Counter, defaultdict
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,9 +12,11 @@ from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.words import counted, listing
 
 CUP = re.compile(
-    r"(?:cup|pokal)\b|\b(?:copa|coupe|coppa|taca|puchar|trophy|shield|friendl|freundschaft|amistoso|amical|amichevol|towarzysk)"
+    r"cup\b|pokal|(?:\b|super)(?:copa|coupe|coppa|taca|puchar|troph|testspiel|shield|friendl|freundschaft|amistoso|amical|amichevol|towarzysk)"
 )
-BYES = "bye byeweek spielfrei freilos descansa descanso libre folga isento exempt repos riposo riposa pauza wolnylos"
+BYE = re.compile(
+    r"(bye|spielfrei|freilos|descans[ao]|libre|folga|isento|exempte?|repos|ripos[ao]|pauza|wolnylos)(week|\d*)"
+)
 
 
 def is_cup(label: str) -> bool:
@@ -24,21 +28,42 @@ def among(labels: Texts, chosen: set[str]) -> Flags:
 
 
 def tier_labels(rows: Rows) -> Texts:
-    """With the country, unless that says where a match was played: most teams then have several."""
+    """With the country, unless that says where a match was played: some country's teams are then mostly another's."""
     if len({*map(str.casefold, {*rows.country})}) < 2:
         return rows.tier
     visits = {*zip(rows.home, rows.country, strict=True), *zip(rows.away, rows.country, strict=True)}
-    countries = np.unique_counts([team for team, _ in visits]).counts
-    return (
-        rows.tier
-        if np.median(countries) > 1
-        else np.char.strip((rows.country + " " + rows.tier).astype(str)).astype(object)
-    )
+    countries, shared = Counter(team for team, _ in visits), defaultdict(list)
+    for team, country in visits:
+        shared[country].append(countries[team] > 1)
+    if any(np.mean(flags) > 0.5 for flags in shared.values()):
+        return rows.tier
+    return np.array([*map(str.strip, rows.country + " " + rows.tier)], object)
+
+
+def with_tournaments_as_rounds(rows: Rows) -> Rows:
+    """A column of competitions may name a league's Apertura and Clausura."""
+    if not all(re.search("apertura|clausura", label, re.IGNORECASE) for label in {*rows.tier}):
+        return rows
+    return replace(rows, round=rows.tier + " " + rows.round, tier=np.full(len(rows), "", object))
+
+
+def byes_among(rows: Rows) -> set[str]:
+    """By their names, or since they only ever draw 0-0 where that is rare."""
+    goalless, teams = rows.played & ~rows.goals.any(axis=1), len(rows.teams)
+    played, blank = (np.bincount(rows.sides[:, some].ravel(), minlength=teams) for some in (rows.played, goalless))
+    never_scores = (played == blank) & (played > 4)
+    others = rows.played & ~never_scores[rows.sides].any(axis=0)
+    is_rare = 3 * goalless[others].sum() < others.sum()
+    return {
+        team
+        for team, flag in zip(rows.teams, never_scores & is_rare, strict=True)
+        if flag or BYE.fullmatch(key_of(team))
+    }
 
 
 def one_league(rows: Rows, wanted: str | None) -> Rows:
     """Its fixtures, with the cup matches that its clubs may have played in the file."""
-    tiers = grouped(tier_labels(rows))
+    tiers = grouped(tier_labels(rows := rows if wanted else with_tournaments_as_rounds(rows)))
     chosen = [label for label in tiers if wanted is None or label.casefold() == wanted.strip().casefold()]
     if wanted is None and sum(not is_cup(label) for label in tiers) == 1:
         return rows
@@ -54,10 +79,12 @@ def league_fixtures(rows: Rows, wanted: str | None) -> tuple[Rows, list[str]]:
     for labels in "tier", "round":
         texts = getattr(rows, labels)
         cup = among(texts, {*filter(is_cup, {*texts})})
+        if labels == "round" and cup.any():  # the final of a league's play-offs may be called a cup
+            cup &= rows.day <= rows.day[~cup].max(initial=0)
         if cup.any() and not cup.all() and (labels == "tier" or 2 * cup.sum() < len(rows)):
             notes.append(f"left out {counted(int(cup.sum()), 'cup match')}: {rows[cup].titles}")
             rows = rows[~cup]
-    names = {team for team in rows.teams if key_of(team) in BYES.split() or team == "-"}
+    names = byes_among(rows) | ({"-"} & {*rows.teams})
     if (byes := among(rows.home, names) | among(rows.away, names)).any():
         notes.append(f"left out {counted(int(byes.sum()), 'bye')}: {rows[byes].titles}")
         rows = rows[~byes]

@@ -7,11 +7,12 @@ from functools import lru_cache
 # Whole names, each list in order of preference.
 NAMES = {
     "score": "ft score scoreft fulltime finalscore ftscore fulltimescore scorefulltime result finalresult "
-    "fulltimeresult ergebnis endergebnis endstand resultat resultado marcador placar risultato punteggio wynik "
-    "rezultat aggregate",
-    "extra_time": "scoreet et aet extratime",
-    "penalties": "scorep penalties pens pen shootout penaltyshootout elfmeterschiessen penales penaltis tirsaubut "
-    "rigori karne",
+    "fulltimeresult matchresult ftresult ergebnis endergebnis endstand resultat resultado marcador placar risultato "
+    "punteggio wynik rezultat scorefinal resultatfinal resultadofinal marcadorfinal placarfinal risultatofinale "
+    "wynikkoncowy wynikmeczu scoreline erg ris aggregate goals tore",
+    "extra_time": "scoreet et aet extratime verlangerung prorroga prorrogacao prolongation supplementari dogrywka",
+    "penalties": "scorep penalties pens pen pso penaltyscore shootout penaltyshootout elfmeter elfmeterschiessen "
+    "penales penaltis tirsaubut rigori karne",
     "date": "date matchdate datetime gamedate dateutc utcdate fixturedate kickoffdate datum spieldatum fecha data",
     "season": "season seasonname seasonseasonname seasonendyear seasonyear leagueseason saison spielzeit temporada "
     "epoca stagione sezon",
@@ -22,7 +23,9 @@ NAMES = {
     "tier": "tier div division league competition leaguename competitionname competitioncompetitionname comp "
     "tournament competitionid competitioncode leagueid liga wettbewerb competicion torneo competicao campeonato "
     "divisao ligue championnat campionato competizione lega rozgrywki",
-    "status": "status matchstatus fixturestatusshort statusshort isresult finished played estado statut stato",
+    "status": "status matchstatus fixturestatusshort statusshort isresult finished isfinished "
+    "matchisfinished completed "
+    "played gespielt estado statut stato",
     "round": "round roundname leagueround runde spieltag jornada rodada journee giornata kolejka",
     "stage": "stage phase fase faza matchtype competitiontype type",
     "remark": "notes note comments comment remarks",
@@ -31,9 +34,10 @@ NAMES = {
 # A side's columns are named by a word for the side, and words for what they hold.
 SIDES = {
     "home": "home heim mandante casa domicile dom gospodarz gospodarze gospodarzy gospodarza host locale locali locaux "
-    "recevant visitado local 1 h",
+    "hosts gastgeber recevant recevante visitado local 1 h",
     "away": "away visitor visitors visiting guest gast gaste auswarts visitante visitantes visita fora fuera exterieur "
-    "ext visiteur visiteurs ospite ospiti trasferta fuori fuoricasa gosc goscie gosci goscia 2 a v",
+    "guests road auswaerts exterieure visiteuse ext visiteur visiteurs ospite ospiti trasferta fuori fuoricasa "
+    "gosc goscie gosci goscia 2 a v",
 }
 HOLDS = {
     "_regular": "regulartime",
@@ -41,9 +45,10 @@ HOLDS = {
     "_penalties": "penalties penalty pens pen shootout elfmeter penales penaltis rigori karne",
     "_odds": "odds",
     "_goals": "g goals goal tore goles gols golos gol gole buts reti bramki score placar marcador resultado punteggio "
-    "wynik points pts",
+    "wynik result count",
+    "_points": "points pts",
     "": "team teams club side name title mannschaft verein equipo equipa equipe time clube squadra druzyna zespol ft "
-    "fulltime final de del da do di in l",
+    "fulltime final de del da do di in l str int",
 }
 # Names that mean a side only where both are there: alone, HT is the half-time score.
 PAIRS = {
@@ -51,6 +56,7 @@ PAIRS = {
     ("teama", "teamb"): "team",
     ("scorea", "scoreb"): "score",
     ("goalsa", "goalsb"): "goals",
+    ("gl", "gv"): "goals",
     ("score1p", "score2p"): "penalties",
 }
 ROLES = [*NAMES, *(side + holds for side in SIDES for holds in HOLDS)]
@@ -88,7 +94,9 @@ def role_of(key: str) -> tuple[str, tuple[int, ...]] | None:
         return WHOLE[key][0], (WHOLE[key][1],)
     words = words_of(key) if 1 < len(key) <= LONGEST_NAME and not key.isdigit() else ()
     named = [word for word in words if word in SIDE_WORDS]
-    named = [word for word in named if len(word) > 1] or named  # in "équipe à domicile", à is no side
+    named = [word for word in named if word != "a"] or named  # in "équipe à domicile", à is no side
+    if len(named) > 1 and any(map(str.isdigit, named)):  # as in the first half's "home goals 1"
+        return None
     if len({SIDE_WORDS[word][0] for word in named}) != 1:
         return None
     side, side_rank = SIDE_WORDS[named[0]]

@@ -1,10 +1,10 @@
-"""Read a score as people write it, and the words that say whether a match was played."""
+"""Read a score as people write it."""
 
 import re
-from enum import IntEnum
 from typing import NamedTuple
 
 from leaguesweep.analysis.matches.names import key_of, plain_letters
+from leaguesweep.analysis.matches.statuses import Status, status_of
 
 DASHES = str.maketrans(dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-"))
 GOALS = re.compile(r"(\d{1,9})(?:[.,]0+)?(?:[Ee]\+00)?(?: ?\((\d\d?)\))?")
@@ -15,10 +15,10 @@ EXTRA_TIME = (
 )
 SHOOT_OUT = r"(?:on |after )?(?:penalt\w+|penales|pens?|pso|pk?|shoot-?out)|ie|ne|tab|dcr|rig\w*|gp|k|karne"
 GOAL_FOR_SHOOT_OUT = r"so|np|gws"  # ice hockey gives its winner one goal
-AWARDED = r"awarded|awd|aw|w/?o|walkover|ft|\*"
+ASIDES = r"awarded|awd|aw|w/?o|walkover|ft|ht|hz|agg|nos|en|los|aux|ai|\*"
 TOKEN = re.compile(
     rf"(?P<pair>{PAIR})(?![\d:-])|(?:(?P<extra>{EXTRA_TIME})|(?P<shoot_out>{SHOOT_OUT})|(?P<one_goal>{GOAL_FOR_SHOOT_OUT})"
-    rf"|{AWARDED})(?![a-z])|(?P<bracket>[()\[\]])|[ ,;:]"
+    rf"|{ASIDES})(?![a-z])|(?P<bracket>[()\[\]])|[ ,;:]"
 )
 # FBref's (4) 1-1 (3), and 1 (4) - 1 (3) or 1 (4) - (3) 1.
 BRACKETED_SHOOT_OUTS = [
@@ -31,31 +31,7 @@ BRACKETED_SHOOT_OUTS = [
 ]
 
 
-class Status(IntEnum):
-    """A `WAITING` fixture's 0-0 only holds the place of a score. No score counts from `UNFINISHED` on."""
-
-    UNSTATED = 0
-    UNKNOWN = 1
-    FINISHED = 2
-    WAITING = 3
-    UNFINISHED = 4
-    CALLED_OFF = 5
-
-
-STATUS_WORDS = {
-    Status.FINISHED: "finished ft fulltime final ended played complete completed closed result available aet pen ap "
-    "awarded awd wo walkover true yes 1 beendet gespielt finalizado terminado jugado encerrado termine joue finita "
-    "terminata giocata zakonczony rozegrany",
-    Status.WAITING: "scheduled timed notstarted ns upcoming fixture pending planned notplayed unplayed incomplete tbd "
-    "tba tbc false no 0 postponed postp ppd pst pp p geplant angesetzt verlegt verschoben programado aplazado "
-    "pendiente agendado adiado programme avenir reporte programmata dagiocare rinviata posticipata zaplanowany "
-    "przelozony",
-    Status.UNFINISHED: "live inplay inprogress paused halftime ht 1h 2h suspended susp interrupted int suspendido "
-    "suspenso sospesa",
-    Status.CALLED_OFF: "cancelled canceled canc abandoned aban abd aa void voided annulled expunged abgesagt "
-    "abgebrochen annulliert cancelado anulado annule arrete annullata odwolany przerwany",
-}
-STATUSES = {word: status for status, words in STATUS_WORDS.items() for word in words.split()}
+KICK_OFF = re.compile(r"([01]\d|2[0-3]):[0-5][05]")
 NO_SCORE = {"", "v", "vs", "x", "na", "nan", "null", "none"}
 
 
@@ -68,14 +44,10 @@ class Score(NamedTuple):
     is_guess: bool = False  # only the shoot-out was written
 
 
-def status_of(text: str) -> Status:
-    return STATUSES.get(key_of(text).removeprefix("match"), Status.UNKNOWN) if text else Status.UNSTATED
-
-
 def is_blank(text: str) -> bool:
     """Whether a cell says, in some way, that there is no score."""
-    letters = key_of(text)
-    return letters in NO_SCORE or (not any(map(str.isdigit, letters)) and status_of(text) >= Status.WAITING)
+    words = re.sub(r"\d", "", text)
+    return key_of(text) in NO_SCORE or (status_of(words) >= Status.WAITING and (words == text or not read_score(text)))
 
 
 def winner(home: int, away: int) -> int:
@@ -98,7 +70,10 @@ def read_goals(text: str) -> tuple[int, int] | None:
 def with_shoot_out(pairs: dict[int, Score], score_at: int, mark_at: int) -> Score:
     """The pairs of numbers and the mark stand at these places among the tokens."""
     score = pairs[score_at]
-    others = sorted((at for at in pairs if at != score_at and winner(*pairs[at][:2])), key=lambda at: abs(at - mark_at))
+    others = sorted(
+        (at for at in pairs if at != score_at and winner(*pairs[at][:2])),
+        key=lambda at: (abs(at - mark_at), at < mark_at),
+    )
     if others and (abs(others[0] - mark_at) <= 2 and (score.home == score.away or abs(others[0] - mark_at) == 1)):
         return score._replace(decider=winner(*pairs[others[0]][:2]))
     if score.home == score.away:
@@ -113,6 +88,7 @@ def read_score(text: str) -> Score | None:
     text = re.sub(r"\.(?!\d)|(?<=[a-z])\.", "", plain_letters(text).translate(DASHES).lstrip("'"))
     for pattern in BRACKETED_SHOOT_OUTS:
         text = pattern.sub(r"\g<x>-\g<y> pen \g<h>-\g<a>", text)
+    text = re.sub(r"(\d+) tab a (\d+)", r"tab \1-\2", text)
     if TOKEN.sub("", text):
         return None
     tokens = [token for token in TOKEN.finditer(text) if token.lastgroup]
@@ -126,13 +102,55 @@ def read_score(text: str) -> Score | None:
         return None
     score_at = min(pairs)
     # In 1-1 (2-1 aet) and 4-3 pen 1-1 aet the final score is not the first. In 2:1 (1:1) n.V. it is.
-    if "extra" in kinds and kinds.index("extra") - 1 in pairs:
-        score_at = kinds.index("extra") - 1
+    if "extra" in kinds and (marked := pairs.get(kinds.index("extra") - 1)):
+        first = pairs[score_at]
+        if "shoot_out" in kinds[: kinds.index("extra")] or (marked.home >= first.home and marked.away >= first.away):
+            score_at = kinds.index("extra") - 1
+        else:  # the goals of extra time alone
+            pairs[score_at] = first._replace(decider=after_extra_time(first, marked))
     score = pairs[score_at]
     if "shoot_out" in kinds:
         return with_shoot_out(pairs, score_at, kinds.index("shoot_out"))
-    if "one_goal" in kinds and score.home != score.away:
+    if "one_goal" in kinds and score.home == score.away:
+        return with_shoot_out(pairs, score_at, kinds.index("one_goal"))
+    if "one_goal" in kinds:
         return Score(min(score[:2]), min(score[:2]), winner(score.home, score.away))
     # Numbers in brackets are the half-time score, unless they are too high for that.
     higher = [pair for pair in pairs.values() if pair.home > score.home or pair.away > score.away]
-    return score._replace(decider=winner(*higher[-1][:2])) if higher and score.home == score.away else score
+    return score._replace(decider=winner(*higher[-1][:2])) if higher else score
+
+
+def score_in(cells: list[str]) -> Score | None:
+    """From one cell, or from one a side."""
+    if len(cells) == 1:
+        return read_score(cells[0])
+    home, away = map(read_goals, cells)
+    return Score(home[0], away[0], winner(home[1], away[1])) if home and away else None
+
+
+def full_score(written: dict[str, list[str]]) -> Score | str | None:
+    """From the cells of each part of a score. None if there is none, and text for a fault."""
+    found = {part: score_in(cells) for part, cells in written.items() if not all(map(is_blank, cells))}
+    if "goals" in found and not found["goals"]:
+        cells = written["goals"]
+        mend = "Goals are whole numbers" if len(cells) == 2 else "Write it like 2-1, as text and not as a date"
+        return f"cannot read the score {' and '.join(map(repr, cells))}. {mend}, or leave it empty"
+    score, later = found.get("goals"), found.get("extra_time")
+    if regular := found.get("regular"):  # the main score then takes in extra time and the shoot-out
+        score, later = regular, score
+    if not score:
+        return later
+    if shoot_out := found.get("penalties"):
+        score = score._replace(decider=shoot_out.decider or winner(shoot_out.home, shoot_out.away) or score.decider)
+    return (
+        score._replace(decider=later.decider or after_extra_time(score, later))
+        if later and not score.decider
+        else score
+    )
+
+
+def kick_offs(texts: list[str]) -> set[str]:
+    """The times that stand in a column of scores, unless it is a sport whose scores look like them."""
+    times = {*filter(KICK_OFF.fullmatch, texts)}
+    scores = [text for text in texts if text not in times and re.fullmatch(r"\d\d+:\d\d+", text)]
+    return set() if scores else times

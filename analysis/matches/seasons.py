@@ -11,14 +11,14 @@ import numpy as np
 
 from leaguesweep.analysis.matches import checks
 from leaguesweep.analysis.matches.calendars import by_season
-from leaguesweep.analysis.matches.columns import given_columns
+from leaguesweep.analysis.matches.columns import NoMatchesError, given_columns
 from leaguesweep.analysis.matches.dates import DateOrder
 from leaguesweep.analysis.matches.labels import picked
 from leaguesweep.analysis.matches.leagues import league_fixtures
 from leaguesweep.analysis.matches.reading import read_fixtures
 from leaguesweep.analysis.matches.rows import NO_DAY, Rows, Texts
-from leaguesweep.analysis.matches.scores import Status
 from leaguesweep.analysis.matches.sources import ResultsSource, shown_name
+from leaguesweep.analysis.matches.statuses import Status
 from leaguesweep.engine.arrays import Doubles, Longs
 from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.words import counted, listing
@@ -147,6 +147,10 @@ def usable(seasons: Iterable[Callable[[], T]]) -> list[T]:
     return found
 
 
+def refuse(problem: str) -> RealSeason:
+    raise InputError(problem)
+
+
 def season_readers(
     source: ResultsSource,
     season: str | None = None,
@@ -179,6 +183,8 @@ def season_readers(
             raise InputError(f"holds several seasons. Give --season one of: {choices}")
         if season is not None and len(seasons) > 1:
             log.info("%s: '%s' is the seasons %s.", name, season, choices)
+    except NoMatchesError as error:
+        return [partial(refuse, f"{name}: {error}")]
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
 

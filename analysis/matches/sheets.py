@@ -4,6 +4,7 @@ import csv
 import datetime
 import io
 import json
+import re
 import unicodedata
 import warnings
 import zipfile
@@ -26,13 +27,14 @@ HEADER_WITHIN = 60
 JSON_DEPTH, JSON_ITEMS = 6, 4  # a match's long lists, such as its players, hold no result
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1257"]
 ENCODINGS += [f"cp{page}" for page in range(1250, 1255)]
+JSON_LABELS = {"name": "roundName", "round": "roundName", "season": "season"}
 BETWEEN_CELLS = "\0"
 
 IsHeader = Callable[[list[str]], bool]
 
 
 def tidy(text: str) -> str:
-    return " ".join((text if text.isascii() else unicodedata.normalize("NFKC", text).strip("\ufeff\u200b")).split())
+    return " ".join((text if text.isascii() else unicodedata.normalize("NFC", text).strip("\ufeff\u200b")).split())
 
 
 def cells_of(row: str) -> list[str]:
@@ -127,23 +129,33 @@ def json_fields(nested: Any, prefix: str, fields: dict[str, str], depth: int = J
     return fields
 
 
-def json_matches(value: Any) -> list[dict[str, Any]]:
-    """The longest list of objects in a document. Rounds that each hold `matches` are joined."""
+def json_matches(value: Any, is_match: IsHeader, outer: dict[str, str]) -> Iterator[dict[str, str]]:
+    """The objects of every list of matches. What holds such a list may name its season or its round."""
     if isinstance(value, dict):
-        return max(map(json_matches, value.values()), key=len, default=[])
-    objects = [entry for entry in value if isinstance(entry, dict)] if isinstance(value, list) else []
-    if rounds := [entry for entry in objects if isinstance(entry.get("matches"), list)]:
-        return [{"round": part.get("name"), **match} for part in rounds for match in json_matches(part["matches"])]
-    return objects
+        stated = {
+            key: cell_text(value[name]) for name, key in JSON_LABELS.items() if isinstance(value.get(name), str | int)
+        }
+        for key, inner in value.items():
+            named = {"season": key} if re.fullmatch(r"\d{4}([-/]\d+)?", key) else {}
+            yield from json_matches(inner, is_match, outer | stated | named)
+    elif isinstance(value, list) and (objects := [entry for entry in value if isinstance(entry, dict)]):
+        if is_match([path for entry in objects[:HEADER_WITHIN] for path in json_fields(entry, "", {})][:MAX_COLUMNS]):
+            yield from (json_fields(entry, "", dict(outer)) for entry in objects)
+        else:
+            yield from (match for entry in objects for match in json_matches(entry, is_match, outer))
 
 
-def json_sheet(text: str) -> Sheet:
+def json_sheet(text: str, is_header: IsHeader) -> Sheet:
+    """Where no list has teams, it has the objects of all, so that a refusal can list their fields."""
     try:
-        matches = [json_fields(match, "", {}) for match in json_matches(json.loads(text))]
+        is_lines = re.match(r"\s*\{.*\}\s*\n\s*\{", text)
+        document = [json.loads(line) for line in text.split("\n") if line.strip()] if is_lines else json.loads(text)
+        matches = list(json_matches(document, lambda paths: is_header([*paths, "score"]), {}))
+        matches = matches or list(json_matches(document, bool, {}))
     except (ValueError, RecursionError) as error:
         raise InputError(f"is not valid JSON: {error}") from None
     if not matches:
-        raise InputError("is JSON, but holds no list of matches")
+        raise InputError("is JSON, but holds no list of matches. From pandas, write it with orient='records'")
     header = list(dict.fromkeys(path for match in matches for path in match))[:MAX_COLUMNS]
     return Sheet.of("match", enumerate([header, *([match.get(path, "") for path in header] for match in matches)]))
 
@@ -170,7 +182,8 @@ def frame_sheet(frame: pl.LazyFrame) -> Sheet:
 def table_sheet(table: Any) -> Sheet:
     """From Parquet's bytes, or from a table in memory."""
     try:
-        if hasattr(table, "iloc"):  # pandas allows mixed columns and repeated names, and keeps dates in its index
+        # pandas allows mixed columns and repeated names, and keeps dates in its index.
+        if hasattr(table, "iloc") and not any(isinstance(cell, dict) for cell in table.head(1).to_numpy().flat):
             sheet = text_sheet(table.to_csv(), lambda cells: False)
             return Sheet("row", sheet.rows.with_columns(pl.col("number") - 1))
         if isinstance(table, bytes):
@@ -198,6 +211,6 @@ def sheets_of(source: ResultsSource, is_header: IsHeader, encoding: str | None =
     if BETWEEN_CELLS in text:
         raise InputError("is neither text, xlsx nor Parquet. Save it as CSV in UTF-8, or as xlsx")
     start = "".join(text[:1000].split())
-    sheet = json_sheet(text) if start.startswith(("{", "[{", "[]")) else text_sheet(text, is_header)
+    sheet = json_sheet(text, is_header) if start.startswith(("{", "[{", "[]")) else text_sheet(text, is_header)
     guessed = codec and not encoding and not codec.lower().startswith(("utf", "ascii"))
     return [replace(sheet, code_page=str(codec)) if guessed else sheet]

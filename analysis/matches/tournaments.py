@@ -1,6 +1,8 @@
 """Part a season into its two tournaments, as Apertura and Clausura."""
 
 import datetime
+from bisect import bisect_right
+from itertools import compress
 
 import numpy as np
 
@@ -50,23 +52,29 @@ def round_robins_of(season: RealSeason, format: Format | None) -> tuple[int, int
     return format.stages[0].groups[0].pairing.meetings, sum(stage.matches for stage in format.stages[:last])
 
 
+def named_tournaments(season: RealSeason) -> dict[str, Longs]:
+    """Their matches, by the names of the rounds, in order. One that names neither belongs with the match before."""
+    names = np.array([next((name for name in NAMES if name.lower() in text.lower()), "") for text in season.rounds])
+    if not (named := np.flatnonzero(names != "")).size:
+        return {}
+    names = names[named[np.maximum(np.searchsorted(named, np.arange(len(names)), "right") - 1, 0)]]
+    return {str(name): np.flatnonzero(names == name) for name in dict.fromkeys(names)}
+
+
 def tournaments(season: RealSeason, format: Format | None = None) -> list[RealSeason]:
     """By the names of the rounds, or else by the fixtures. The format, if any, is sized."""
-    named = {name: np.flatnonzero([name.lower() in text.lower() for text in season.rounds]) for name in NAMES}
-    if all(map(len, named.values())):
-        (first, _), (second, later) = sorted(named.items(), key=lambda entry: entry[1][0])
-        cut: int | None = int(later[0])
-    else:
+    if not (parts := named_tournaments(season)):
         legs, matches = round_robins_of(season, format)
-        first, second, cut = "tournament 1", "tournament 2", second_start(season, legs, matches) if legs else None
-    if not cut:
-        return [season]
-    start, matches_in = datetime.date.fromordinal(season.days[cut]), np.arange(len(season.days))
-    early = tuple(fixture for fixture in season.unplayed if fixture.date and fixture.date < start)
-    late = tuple(fixture for fixture in season.unplayed if fixture not in early)
+        if not (cut := legs and second_start(season, legs, matches)):
+            return [season]
+        parts = {"tournament 1": np.arange(cut), "tournament 2": np.arange(cut, len(season.days))}
+    starts = [datetime.date.fromordinal(season.days[matches[0]]) for matches in parts.values()]
+    numbers = [max(bisect_right(starts, fixture.date or starts[-1]) - 1, 0) for fixture in season.unplayed]
     return [
-        season.part(f"{season.label} {first}".strip(), matches_in[:cut], early),
-        season.part(f"{season.label} {second}".strip(), matches_in[cut:], late),
+        season.part(
+            f"{season.label} {name}".strip(), matches, tuple(compress(season.unplayed, np.equal(numbers, number)))
+        )
+        for number, (name, matches) in enumerate(parts.items())
     ]
 
 
@@ -75,9 +83,8 @@ def chosen_tournament(season: RealSeason, wanted: str, format: Format | None = N
     found, name = tournaments(season, format), wanted.strip().capitalize()
     if name not in (*NAMES, "1", "2"):
         raise InputError(f"tournament: '{wanted}' cannot be used. Give 1, 2, Apertura or Clausura")
-    number = NAMES.index(name) if name in NAMES else int(name) - 1
-    if named := [part for part in found if name in NAMES and part.label.endswith(name)]:
-        return named[0]
+    order = [*named_tournaments(season)] or [*NAMES]
+    number = int(name) - 1 if name.isdigit() else order.index(name) if name in order else len(found)
     if number >= len(found):
-        raise InputError(f"{season}: has no second tournament")
+        raise InputError(f"{season}: has no {'second tournament' if name.isdigit() else name}")
     return found[number]

@@ -48,6 +48,12 @@ LAYOUTS = [
     ("Data,Casa,Trasferta,Risultato", JOINED),
     ("Data,Gospodarz,Gość,Wynik", JOINED),
     ("Data,Gospodarze,Goście,Bramki gospodarzy,Bramki gości", APART),
+    ("Date,Home,Away,Score final,Home Points,Away Points", JOINED + ",3,0"),
+    ("Date,Home,Away,Home Points,Away Points", APART),
+    ("Date,Team 1,Team 2,Score,Host", JOINED + ",City of {h}"),
+    ("Date,Home,Away,H Goals,A Goals,Home Goals 1,Away Goals 1", APART + ",0,0"),
+    ("Pvm,Gastgeber,Auswaerts,Tore", "{d:%Y%m%d},{h},{a},{x}:{y}"),
+    ("Pvm,Hosts,Guests,Match Result", "15:00 {d:%d/%m/%Y},{h},{a},{x}:{y}"),
     ("Date,Team A,Team B,Score A,Score B", APART),
     ("When,Home,Away,Result,Score,Updated", "{d:%d %B %Y},{h},{a},H,{x}-{y},2020-01-01"),
     ("Year,Month,Day,Home,Away,Score", "{d.year},{d.month},{d.day},{h},{a},{x}-{y}"),
@@ -77,6 +83,7 @@ def test_plain_names_need_no_help(read, header, line):
         ("Pvm,Koti,Vieras,Tulos", "home=koti,away=Vieras,score=Tulos"),
         ("Date,Away,Home,Score", {"home": "Away", "away": "Home"}),
         ("Date,Team,Team,Score", "home=2,away=3"),
+        ("Pvm,Koti,Vieras,Tulos", "home=2,away=3,score=Tulos"),
         (None, "date=1,home=2,away=3,score=4"),
     ],
 )
@@ -89,7 +96,7 @@ def test_nested_fields_are_mapped_by_their_paths(tmp_path):
     matches = [{"on": str(d), "sides": [{"who": h, "n": x}, {"who": a, "n": y}]} for d, h, a, x, y in ROWS]
     (tmp_path / "api.json").write_text(json.dumps({"meta": [{"page": 1}], "data": {"events": matches}}))
     refusal = leaguesweep("fit", tmp_path / "api.json", code=2).stderr
-    assert "Its columns are on, sides.0.who, sides.0.n, sides.1.who and sides.1.n" in " ".join(refusal.split())
+    assert "page, on, sides.0.who, sides.0.n, sides.1.who and sides.1.n" in " ".join(refusal.split())
     columns = "home=sides.0.who,away=sides.1.who,home_goals=sides.0.n,away_goals=sides.1.n"
     assert matches_of(read_seasons(tmp_path / "api.json", columns=columns)[0]) == CLEAN
     assert "Zenit" in leaguesweep("fit", tmp_path / "api.json", "--columns", columns).stdout
@@ -136,7 +143,7 @@ def test_a_date_that_stands_once_for_its_day(read):
             (2, 1, 0),
         ),
         ("2-1 OT|2-1 (OT)|2-1 2OT|2-1 a.p.|2-1 d.t.s.|2-1 pd.|2-1 awd.|2-1*|FT 2-1", (2, 1, 0)),
-        ("1-1|1-1 (0-1)|1-1 aet|1-1 pens", (1, 1, 0)),
+        ("1-1|1-1 (0-1)|1-1 aet|1-1 pens|1-1 (HT 1-0)", (1, 1, 0)),
         (
             "(3) 1\u20131 (4)|1 (3) - 1 (4)|1(3)-(4)1|1-1 (3-4)|1-1 (3-4 pen.)|1-1 (pens 3-4)|1-1 (3-4p)|1-1, P 3-4",
             (1, 1, -1),
@@ -145,8 +152,12 @@ def test_a_date_that_stands_once_for_its_day(read):
             "3-4 pen. 1-1 a.e.t. (1-1, 0-0)|1-1 aet (3-4 on penalties)|1:1 n.V., 3:4 i.E.|3:4 i.E. (1:1, 0:0)",
             (1, 1, -1),
         ),
-        ("1-1 (3-4 t.a.b.)|1-1 (3-4 d.c.r.)|1:1 k. 3:4|1-1 (0-1) pen 0-1|1-2 SO|1:2 n.P.", (1, 1, -1)),
-        ("2-1 (3-4 pens)|3-4 pen. 2-1 a.e.t.|(3) 2-1 (4)|2-1 (1-0) pen 3-4", (2, 1, -1)),
+        ("1-1 (3-4 t.a.b.)|1-1 (3-4 d.c.r.)|1:1 k. 3:4|1-1 (0-1) pen 0-1", (1, 1, -1)),
+        (
+            "1-1 (1-0, pen 3-4)|1-1 SO (0-1)|1-1 (0-1 aet)|1-1 (3 t.a.b. à 4)|1-2 SO|1:2 n.P.",
+            (1, 1, -1),
+        ),
+        ("2-1 (3-4 pens)|3-4 pen. 2-1 a.e.t.|(3) 2-1 (4)|2-1 (3-4)|2-1 (1-0) pen 3-4", (2, 1, -1)),
         ("2023-01-02|02:01:00|2-1-0|2-1 maybe|2|2.1|-1-2|2-1 3", None),
     ],
 )
@@ -250,3 +261,24 @@ def test_a_url(tmp_path, monkeypatch):
         with pytest.raises(InputError, match=r"the download took over 0\.5 seconds"):
             read_seasons(f"{address}/slow.csv")
         server.shutdown()
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        lambda first, rest: json.dumps({"Round 1": first, "Round 2": rest, "teams": [{"name": "Alba"}] * 99}),
+        lambda first, rest: json.dumps({"rounds": [{"name": "1", "games": first}, {"name": "2", "games": rest}]}),
+        lambda first, rest: "\n".join(map(json.dumps, first + rest)),
+    ],
+)
+def test_every_list_of_matches_in_json_is_read(read, wrap):
+    matches = [dict(zip(HEADER, (str(day), *rest), strict=True)) for day, *rest in ROWS]
+    assert matches_of(read(wrap(matches[:9], matches[9:]))) == CLEAN
+
+
+def test_undated_seasons_under_headings_or_keys(read):
+    rows = [dict(zip(HEADER[1:], row[1:], strict=True)) for row in ROWS]
+    lines = text_of([row[1:] for row in ROWS], HEADER[1:], None).splitlines()
+    headed = "\n".join(["Season 2021/22", *lines, "Season 2022/23", *lines[1:13]])
+    for content in headed, json.dumps({"2021/22": rows, "2022/23": rows[:12]}):
+        assert [len(read(content, season=year).home) for year in (2021, 2022)] == [30, 12]

@@ -256,3 +256,74 @@ def test_a_second_name_is_caught_in_an_unfinished_season():
     rows = [(ROWS[0][0], "Spurs", *ROWS[0][2:]), *ROWS[1:18]]
     with pytest.raises(InputError, match=f"Spurs plays only 1 match. Is it {ROWS[0][1]}"):
         table_points(rows)
+
+
+@pytest.mark.parametrize(
+    ("column", "played", "waiting"),
+    [
+        ("Spielstatus", "Finished", "Scheduled"),
+        ("status", "Pelattu", "Tulossa"),
+        ("notes", "", "Postponed - snow"),
+        ("status", "P", "N"),
+    ],
+)
+def test_a_status_under_any_name_or_in_any_words(column, played, waiting):
+    done = [(*ROWS[0][:3], 0, 0), *ROWS[1:-2]]
+    rows = [(*row, played) for row in done] + [(*row[:3], 0, 0, waiting) for row in ROWS[-2:]]
+    assert table_points(rows, "2RR", column) == counted_points(done)
+
+
+def test_a_bye_under_any_name():
+    rows = [
+        (d, *(team.replace("Alba", "Free week") for team in (h, a)), *((0, 0) if "Alba" in (h, a) else goals))
+        for d, h, a, *goals in ROWS
+    ]
+    assert table_points(rows) == counted_points([row for row in ROWS if "Alba" not in row])
+
+
+def test_a_walkover_entered_ahead_makes_no_draws_of_the_fixtures_before_it():
+    shift = datetime.date.today() - ROWS[18][0] + DAY
+    rows = [(d + shift, h, a, *((0, 0) if 18 <= k < 29 else goals)) for k, (d, h, a, *goals) in enumerate(ROWS)]
+    assert table_points(rows) == counted_points(ROWS[:18] + ROWS[29:])
+
+
+def test_a_split_season_is_not_merged_with_the_next():
+    rows = ordered_league("ABCDEFGH", 4, 0) + ordered_league("ABCD", 2, 196) + ordered_league("EFGH", 2, 196)
+    rows += ordered_league("ABCDEFGH", 1, 330)[:12]
+    assert len(read_seasons(frame(rows), "2020/21")[0].home) == 136
+
+
+def test_a_missing_result_that_would_change_the_groups(caplog):
+    first, second = ordered_league("ABCDEFGH", 1, 0), ordered_league("ABCD", 2, 98) + ordered_league("EFGH", 2, 98)
+    kept = [row for row in first if not ("D" in row and {"F", "G"} & {*row})]
+    assert table_points(kept + second, "1RR+(2RR/2RR)") == counted_points(kept + second)
+    assert "the groups of stage 2 are taken from its matches" in caplog.text
+
+
+def test_a_missing_semi_final_and_a_replayed_final():
+    rows, day = ordered_league("ABCDEFGH", 1, 0), datetime.date(2020, 10, 1)
+    rows += [(day, "A", "D", 1, 0), (day + 7 * DAY, "A", "C", 1, 1), (day + 14 * DAY, "C", "A", 1, 0)]
+    assert [*table_points(rows, "1RR+(4:KO)")][:4] == ["C", "A", "B", "D"]
+
+
+def test_an_unnamed_play_off_does_not_fill_the_place_of_a_missing_match():
+    _, home, away, *_ = ROWS[0]
+    rows = [*ROWS[1:], (ROWS[-1][0] + 15 * DAY, home, away, 9, 0), (ROWS[-1][0] + 19 * DAY, away, home, 0, 9)]
+    assert table_points(rows) == counted_points(ROWS[1:])
+
+
+def test_an_empty_file_among_others_is_left_out(tmp_path, caplog):
+    (tmp_path / "next.csv").write_text(",".join(HEADER))
+    assert len(read_seasons([frame(ROWS), tmp_path / "next.csv"])) == 1
+    assert "next.csv: has no matches" in caplog.text
+
+
+def test_a_replay_in_an_unfinished_season(caplog):
+    rows = [
+        *ROWS[:12],
+        (ROWS[0][0] + 3 * DAY, *ROWS[0][1:3], 9, 0),
+        *(row for row in ROWS[12:24] if {*row[1:3]} != {*ROWS[0][1:3]}),
+    ]
+    with pytest.raises(InputError, match=re.escape(f"{ROWS[0][1]} host {ROWS[0][2]} twice")):
+        table_points(rows)
+    assert "one pair meets more often than the rest" in caplog.text

@@ -8,12 +8,13 @@ from polars.testing import assert_frame_equal
 from scipy import optimize, special, stats
 
 from leaguesweep import study
-from leaguesweep.analysis.ratings.fitting import Method, fit_season
+from leaguesweep.analysis.ratings.fitting import Fits, Method, fit_season
 from leaguesweep.analysis.ratings.forecasts import WalkForward, scores, tune
 from leaguesweep.analysis.ratings.likelihoods import OrdinalLikelihood, PoissonLikelihood
 from leaguesweep.study.backtest import free_ratings
 from support.commands import leaguesweep
 from support.matches import FOOTBALL_DATA, MATCHES, needs_matches
+from support.seasons import dixon_coles_chances
 from support.studies import simulated_seasons
 
 SEASON = next(simulated_seasons(20, 0, teams=8))
@@ -140,3 +141,46 @@ def test_attack_and_defence_correlate_as_published():
 def test_lambda_is_never_tuned_on_the_scored_season():
     with pytest.raises(study.InputError, match="holds the matches that are being scored"):
         study.backtest(FOOTBALL_DATA / "D1_2016-17.csv", tune_on=MATCHES / "open/openfootball/de.1_2016-17.json")
+
+
+def test_dixon_coles_is_at_the_maximum_of_its_likelihood():
+    season = next(simulated_seasons(20, 3, 1, teams=8))
+    fit = fit_season(season, Method("dixon-coles", 0.45), 5.0)
+    x, y = season.goals
+
+    def loss(values):
+        (c, h, t), (a, d) = values[:3], values[3:].reshape(2, -1)
+        home, away = np.exp(c + h + a[season.home] - d[season.away]), np.exp(c + a[season.away] - d[season.home])
+        factor = np.select(
+            [x + y == 0, (x == 0) & (y == 1), (x == 1) & (y == 0), x * y == 1],
+            [1 - home * away * t, 1 + home * t, 1 + away * t, 1 - t],
+            1,
+        )
+        penalty = 5 / (1 - 0.45**2) * ((a @ a + d @ d) / 2 - 0.45 * a @ d)
+        return (
+            penalty
+            - (stats.poisson.logpmf(x, home) + stats.poisson.logpmf(y, away) + np.log(np.maximum(factor, 1e-9))).sum()
+        )
+
+    ours = [fit.intercept, fit.home_advantage, fit.dependence[0], *fit.ratings.ravel()]
+    np.testing.assert_allclose(ours, optimize.minimize(loss, np.zeros(19)).x, atol=1e-4)
+
+
+def test_dixon_coles_forecasts_are_sums_over_its_scores():
+    season = next(simulated_seasons(20, 3, 1, teams=8))
+    fits = Fits.of(season, Method("dixon-coles", 0.45))
+    parameters, _ = fits.solve(np.array([5.0]))
+    predictors = fits.likelihood.predictors(parameters)
+    scores = dixon_coles_chances(
+        *np.exp(predictors[0, :, 0]), fits.likelihood.dependence(predictors, fits.used)[0][0], 30
+    )
+    expected = np.tril(scores, -1).sum(), np.trace(scores), np.triu(scores, 1).sum()
+    assert fits.likelihood.chances(parameters, fits.used, [0], [0])[0] == pytest.approx(expected)
+
+
+@needs_matches
+def test_real_seasons_have_the_default_dependence():
+    seasons = [s for s in study.Selection().read(sorted(MATCHES.glob("open/big5/*"))) if s.label >= "1995"]
+    found = np.array([fit_season(season, Method("dixon-coles", 0.45), 15.0).dependence for season in seasons])
+    mean, error = np.average(found[:, 0], weights=found[:, 1] ** -2), (found[:, 1] ** -2).sum() ** -0.5
+    assert abs(mean + 0.07) < 2 * error < 0.02

@@ -15,7 +15,7 @@ from leaguesweep.engine.formats.prizes import Prizes
 from leaguesweep.engine.kernels.stream import Purpose
 from leaguesweep.sweeps.spec.named_formats import find_format
 from support import one_season
-from support.commands import run_here
+from support.commands import ROOT, leaguesweep, run_here
 from support.generators import formats
 from support.idle_teams import idle_on
 from support.same_luck import SameLuck, matches_of
@@ -109,3 +109,17 @@ def test_a_folder_with_idle_teams_keeps_to_its_prizes(tmp_path):
     assert "Assumed: a team whose prize" in page
     with pytest.raises(study.InputError, match="plays for other places"):
         run_here(sweep, tmp_path, top_places=5)
+
+
+@pytest.mark.slow
+def test_the_manuals_answers_on_incentives(tmp_path):
+    shown = leaguesweep("run", "incentives", "--out", tmp_path).stdout
+    assert "Paired differences from the correlated-poisson model" in shown
+    page, results = (ROOT / "docs/incentives.md").read_text(), study.open_results(tmp_path)
+    quoted = results.sql("""
+        SELECT difference, low, high FROM contrasts WHERE metric = 'kendall_tau' AND se > 0
+            AND (kind = 'win_points' OR (kind = 'assumptions' AND idle_defence < 0))
+    """)
+    assert len(quoted) == 15
+    for row in quoted.iter_rows():
+        assert "{:+.4f} ({:+.4f} to {:+.4f})".format(*row) in page

@@ -11,18 +11,10 @@ from leaguesweep.engine.formats.points import Points
 from leaguesweep.engine.kernels import kernels_of
 from leaguesweep.engine.models.distributions import Distribution, Skewed
 from leaguesweep.engine.models.match_models import DixonColes
-from support.seasons import assert_fits, assert_mean, blocks, per_season
+from support.seasons import assert_fits, assert_mean, blocks, dixon_coles_chances, per_season
 
 BEATS = {"A": [0.5, 0.70, 0.76], "B": [0.30, 0.5, 0.55], "C": [0.04, 0.25, 0.5]}
 MATRIX = {"model": "matrix", "teams": {club: {"beats": row} for club, row in BEATS.items()}}
-
-
-def dixon_coles_chances(home, away, t, most=6):
-    """[home goals, away goals], of which the last counts all higher."""
-    t = np.clip(t, -1 / max(home, away), min(1 / (home * away), 1))
-    chances = np.outer(*(np.diff([0, *stats.poisson.cdf(range(most), rate), 1]) for rate in (home, away)))
-    chances[:2, :2] *= [[1 - home * away * t, 1 + home * t], [1 + away * t, 1 - t]]
-    return chances
 
 
 @pytest.mark.parametrize("engine", ["numba", "numpy"])

@@ -47,3 +47,11 @@ def assert_fits(counts, chances, tails):
     assert stats.chi2.sf(((counts - expected) ** 2 / expected).sum(), len(counts) - 1) > 1e-4
     for tail in tails:
         assert stats.binomtest(int(counts[tail].sum()), int(counts.sum()), chances[tail].sum()).pvalue > 1e-4
+
+
+def dixon_coles_chances(home, away, t, most=6):
+    """[home goals, away goals], of which the last counts all higher."""
+    t = np.clip(t, -1 / max(home, away), min(1 / (home * away), 1))
+    chances = np.outer(*(np.diff([0, *stats.poisson.cdf(range(most), rate), 1]) for rate in (home, away)))
+    chances[:2, :2] *= [[1 - home * away * t, 1 + home * t], [1 + away * t, 1 - t]]
+    return chances
