@@ -82,6 +82,7 @@ def script(name: str, sweep: Sweep) -> str:
         family_keys=Columns([*FAMILY_KEYS, *own]),
         strength_keys=Columns(STRENGTH_KEYS),
         assumptions=ASSUMPTIONS,
+        own_keys=own,
         assumed_count=assumed_count(),
         optional_keys=OPTIONAL_KEYS,
     )

@@ -62,7 +62,7 @@ def print_gaps(contrasts: pl.DataFrame, sweep: Sweep) -> None:
         print_table(rows, "Paired differences from the shorter and the longer round robin with the same tie-breaks")
 
 
-def print_assumptions(results: Results) -> None:
+def print_assumptions(results: Results, sweep: Sweep) -> None:
     """What they change, and whether they change the case for other points."""
     contrasts = results.sql(
         f"FROM contrasts WHERE metric = 'kendall_tau' AND se > 0 ORDER BY {assumed_count()}, family, rowid"
@@ -71,18 +71,17 @@ def print_assumptions(results: Results) -> None:
         return
     averages = results.table("averages")
     families = {row["family"]: row for row in averages.iter_rows(named=True)}
-    keys = [key for key in FAMILY_KEYS if key in ("model", *ASSUMPTIONS) or averages[key].n_unique() > 1]
+    keys = [
+        key for key in (*FAMILY_KEYS, *sweep.own_keys) if key in ("model", *ASSUMPTIONS) or averages[key].n_unique() > 1
+    ]
     for kind in "assumptions", "win_points":
         for table in contrasts.filter(kind=kind).partition_by("versus_family", maintain_order=True)[:MAX_TABLES]:
             versus = families[table["versus_family"][0]]
-            rows = [
-                {
-                    "with": setting_words(row, [key for key in keys if row[key] != versus[key]]),
-                    "format": row["format"],
-                    "kendall_tau": with_error(row["difference"], row["se"], signed=True),
-                }
-                for row in table.head(MAX_ROWS).iter_rows(named=True)
-            ]
+            rows = []
+            for row in table.head(MAX_ROWS).iter_rows(named=True):
+                own, gap = families[row["family"]], with_error(row["difference"], row["se"], signed=True)
+                changes = setting_words(own, [key for key in keys if own[key] != versus[key]])
+                rows.append({"with": changes, "format": row["format"], "kendall_tau": gap})
             print_table(rows, f"Paired differences from the {setting_words(versus, keys)}")
 
 
@@ -142,6 +141,6 @@ def print_sweep(results: Results, sweep: Sweep, as_json: bool) -> None:
         )  # each block of a calibration has its own
         print_gaps(contrasts.join(alphas, on="family", maintain_order="left"), sweep)
     if not as_json:
-        print_assumptions(results)
+        print_assumptions(results, sweep)
         print_precision(results)
         print_caveats(cells, results.sql("SELECT compares_scoring FROM about").item())

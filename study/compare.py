@@ -102,7 +102,7 @@ class Comparison(Displayed, Charted):
         }
 
     def _notes(self) -> list[str]:
-        return cell_notes(self.cells, self.compares_scoring)
+        return [*cell_notes(self.cells, self.compares_scoring), *self._manifest.sweep.equal_clubs]
 
     def _report(self) -> Report:
         with cell_tables(self._manifest.sweep, self._rows) as database:

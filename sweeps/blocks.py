@@ -123,7 +123,13 @@ def check_models(block: GridTable, kinds: list[MatchModel]) -> None:
             raise InputError(f"{key}: only the {those} model, or leave {key} out")
     for key in block.parameters or ():
         if key not in settable or key in MODEL_PARAMETERS:
-            raise InputError(f"parameters: no model of your own here has '{key}'. {suggestion(key, sorted(settable))}")
+            own = sorted(settable - {*MODEL_PARAMETERS})
+            mend = (
+                suggestion(key, own)
+                if own
+                else "Give the class, and not an object of it, and the parameter a numeric default"
+            )
+            raise InputError(f"parameters: no model of your own here has '{key}'. {mend}")
     if Matrix() in kinds and not block.clubs:
         raise InputError("model: the matrix model takes its chances from a clubs file. Give `clubs`")
     if Matrix() in kinds and (block.idle_attack or block.idle_defence):

@@ -114,8 +114,12 @@ def check_sweep(sweep: Sweep) -> None:
         raise InputError(f"baseline: '{file.baseline}' is not in the grid. Add it to the formats")
     if file.search and len({(league.world.teams, c.points) for league in sweep.leagues for c in league.contests}) > 1:
         raise InputError("search: it takes one value of teams and one of win_points. Run one for each")
-    targeted = "bottom_overlap" in (*file.precision, file.search and file.search.objective)
-    if targeted and any(not format.prizes.bottom for format in sweep.formats.values()):
+    targets = *file.precision, file.search and file.search.objective
+    if "goals_per_match" in targets and not all(league.world.model.has_goals for league in sweep.leagues):
+        raise InputError("goals_per_match cannot be a target where a model has no goals")
+    if "champion_points" in targets and not all(format.has_points for format in sweep.formats.values()):
+        raise InputError("champion_points cannot be a target where a format has no points")
+    if "bottom_overlap" in targets and any(not format.prizes.bottom for format in sweep.formats.values()):
         raise InputError("bottom_overlap cannot be a target where a format relegates nobody")
 
 

@@ -88,8 +88,10 @@ def assumptions(findings: Findings) -> Section:
     blocks: list[Block] = []
     plainer = {row["family"]: row for row in rows_of(findings.every_setting)}
     for family, rows in groups(findings.contrasts.filter(kind="assumptions"), "family"):
-        keys = ["model", *ASSUMPTIONS]
-        own, other = (setting_words(row, keys) for row in (rows.row(0, named=True), plainer[rows["versus_family"][0]]))
+        keys = ["model", *ASSUMPTIONS, *findings.manifest.sweep.own_keys]
+        own, other = (
+            setting_words(row, keys) for row in (plainer[family["family"]], plainer[rows["versus_family"][0]])
+        )
         blocks.append(Text(f"The {own}, less the {other}.", family))
     intro = (
         "Each format under this setting's assumptions, less itself under the plainest in the sweep, on the same "

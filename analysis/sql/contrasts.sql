@@ -3,7 +3,7 @@
 --   round_robin  the nearest round robins with its own tie-breaks and points: one no longer, and one longer
 --   win_points   the same format with the points nearest to three
 --   teams        the same format in the smallest league that shares its pool of clubs
---   assumptions  the same format under the fewest assumptions beyond the plain model: `versus_family`
+--   assumptions  the same format under the fewest assumptions beyond the plain model, and the lowest parameters
 CREATE TABLE contrasts AS
 WITH kinds AS (
     FROM (SELECT DISTINCT family, format, rounds, matches, position, covers FROM every_average)
@@ -33,8 +33,8 @@ WITH kinds AS (
             {{ assumed_count }} AS assumed
         FROM kinds
     )
-    WINDOW alike AS (PARTITION BY format, covers, plain_model, {{ family_keys | without("model", *assumptions) }})
-    QUALIFY assumed > min(assumed) OVER alike
+    WINDOW alike AS (PARTITION BY format, covers, plain_model, {{ family_keys | without("model", *assumptions) | without(*own_keys) }})
+    QUALIFY family <> arg_min(family, (assumed, family)) OVER alike
 ), gaps AS (
     SELECT kind, a.family, other, a.number, a.position, a.format, a.rounds, a.matches, versus,
         b.rounds AS versus_rounds, b.matches AS versus_matches,

@@ -137,6 +137,10 @@ class Format:
         return meetings if meetings and len(self.stages) == 1 else None
 
     @property
+    def has_points(self) -> bool:
+        return any(stage.is_for_points for stage in self.stages)
+
+    @property
     def with_all_points_carried(self) -> tuple[Stage, ...]:
         return tuple(replace(stage, groups=stage.without_scoring.groups) for stage in self.stages)
 

@@ -78,35 +78,43 @@ def read_distribution(text: str) -> tuple[str, list[float], dict[str, float]]:
 def distribution_name(name: str, numbers: list[float], named: dict[str, float]) -> str:
     """One spelling for each."""
     arguments = [*(f"{number:.12g}" for number in numbers), *(f"{key}={named[key]:.12g}" for key in sorted(named))]
-    return NORMAL if name in ("norm", NORMAL) else f"{name}({', '.join(arguments)})" if arguments else name
+    if name in ("norm", NORMAL) and len(numbers) <= 2 and named.keys() <= {"loc", "scale"}:
+        return NORMAL
+    return f"{name}({', '.join(arguments)})" if arguments else name
+
+
+def scipys_own() -> dict[str, Any]:
+    from scipy import stats  # slow to import
+
+    return {name: own for name, own in vars(stats).items() if isinstance(own, stats.rv_continuous | stats.rv_discrete)}
+
+
+def quantile_table(distribution: Any, name: str) -> Floats:
+    """Centred and scaled."""
+    from scipy import special
+
+    def quantiles(z: Doubles) -> Doubles:
+        return np.append(distribution.ppf(special.ndtr(z[z < 0])), distribution.isf(special.ndtr(-z[z >= 0])))
+
+    with warnings.catch_warnings(action="ignore"):
+        mean, spread = distribution.mean(), distribution.std()
+        if not 0 < spread < math.inf:
+            raise InputError(f"'{name}' has no finite variance to scale to sigma, or its parameters are out of range")
+        table = tabulated(lambda z: (quantiles(z) - mean) / spread)
+    if not np.isfinite(table).all():
+        raise InputError(f"SciPy cannot give the far quantiles of '{name}'. Use another distribution")
+    return table
 
 
 @lru_cache(maxsize=256)
 def distribution_table(text: str) -> Floats:
-    from scipy import special, stats  # slow to import
-
-    name, numbers, named = read_distribution(text)
-    known = {
-        key: value for key, value in vars(stats).items() if isinstance(value, stats.rv_continuous | stats.rv_discrete)
-    }
+    (name, numbers, named), known = read_distribution(text), scipys_own()
     if name not in known:
         raise InputError(f"SciPy has no distribution '{name}'. {suggestion(name, known)}")
-    with warnings.catch_warnings(action="ignore"):
-        try:
-            frozen: Any = known[name](*numbers, **named)
-            mean, spread = frozen.mean(), frozen.std()
-        except TypeError:
-            raise InputError(f"'{text}' has the wrong parameters. Write {name}({known[name].shapes or ''})") from None
-        if not 0 < spread < math.inf:
-            raise InputError(f"'{text}' has no finite variance to scale to sigma, or its parameters are out of range")
-        table = tabulated(
-            lambda z: (
-                (np.append(frozen.ppf(special.ndtr(z[z < 0])), frozen.isf(special.ndtr(-z[z >= 0]))) - mean) / spread
-            )
-        )
-    if not np.isfinite(table).all():
-        raise InputError(f"SciPy cannot give the far quantiles of '{text}'. Use another distribution")
-    return table
+    try:
+        return quantile_table(known[name](*numbers, **named), text)
+    except TypeError:
+        raise InputError(f"'{text}' has the wrong parameters. Write {name}({known[name].shapes or ''})") from None
 
 
 @dataclass(frozen=True)

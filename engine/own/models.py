@@ -1,10 +1,8 @@
 """A user's match model and strengths, in plain NumPy."""
 
-import copy
-import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, is_dataclass, replace
-from functools import cached_property, partial
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,11 +11,23 @@ from leaguesweep.engine.arrays import Floats, Ints, all_level, rows_of
 from leaguesweep.engine.fixtures import Fixtures
 from leaguesweep.engine.kernels.stream import MAX_GOALS, Purpose
 from leaguesweep.engine.luck import Luck
-from leaguesweep.engine.models.distributions import Shape
+from leaguesweep.engine.models.distributions import Shape, quantile_table, tabulated
 from leaguesweep.engine.models.match_models import CorrelatedPoisson, MatchDays, MatchModel, Ordinal, correlated
 from leaguesweep.engine.own.code import UserCode
+from leaguesweep.engine.own.parameters import with_parameters
 
 LARGEST_RATING = 1e6
+
+
+class WatchedLuck(np.ndarray[Any, Any]):
+    """A NaN would vanish in a comparison with the luck, and SciPy returns some without a warning."""
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        if any(not isinstance(value, WatchedLuck) and np.isnan(value).any() for value in inputs):
+            raise FloatingPointError("it is set against the luck")
+        plain = {"out": tuple(map(np.asarray, options["out"]))} if "out" in options else {}
+        inputs = tuple(np.asarray(value) if isinstance(value, WatchedLuck) else value for value in inputs)
+        return getattr(ufunc, method)(*inputs, **options | plain)
 
 
 class Side:
@@ -28,7 +38,8 @@ class Side:
     """
 
     def __init__(self, values: Floats, has_two_ratings: bool) -> None:
-        self._ratings, self._has_two_ratings, self.luck = values[:2], has_two_ratings, values[2]
+        self._ratings, self._has_two_ratings = values[:2], has_two_ratings
+        self.luck: Floats = values[2].view(WatchedLuck)
 
     @cached_property
     def rating(self) -> Floats:
@@ -51,47 +62,6 @@ class Side:
             raise AttributeError("teams have one `rating`. For attack and defence, give the model a parameter `rho`")
         rating: Floats = self._ratings[kind]
         return rating
-
-
-def defaults_of(model: Any) -> dict[str, float]:
-    """A model's parameters: the numbers among its arguments' defaults and its attributes."""
-    given: dict[str, Any] = {}
-    if hasattr(model, "play"):
-        given = {name: inspect.getattr_static(model, name, None) for name in dir(model)}
-        given |= {name: getattr(model, name) for name in getattr(model, "__slots__", ()) if not inspect.isclass(model)}
-    if inspect.isclass(model) or not hasattr(model, "play"):
-        given |= {name: own.default for name, own in inspect.signature(model).parameters.items()}
-    numbers: dict[str, Any] = {
-        name: value for name, value in given.items() if isinstance(value, int | float | np.number)
-    }
-    return {name: value for name, value in numbers.items() if not isinstance(value, bool) and not name.startswith("_")}
-
-
-def with_parameters(model: Any, values: dict[str, float]) -> Any:
-    """An object with `play`, or else a function of the two sides alone."""
-    defaults = defaults_of(model)
-    wanted = {name: values[name.lower()] for name in defaults}
-    wanted = {
-        name: int(value) if isinstance(defaults[name], int) and not value % 1 else value
-        for name, value in wanted.items()
-    }
-    if not hasattr(model, "play"):
-        return partial(model, **wanted)
-    changed = {name: value for name, value in wanted.items() if value != defaults[name]}
-    # Where it can be, it is made anew, so that what it works out from its parameters follows them.
-    taken = inspect.signature(model if inspect.isclass(model) else type(model)).parameters.keys()
-    arguments = {name: wanted[name] for name in taken & wanted.keys()}
-    if inspect.isclass(model):
-        made = type(model.__name__, (model,), {name: changed[name] for name in changed.keys() - taken})(**arguments)
-    elif not changed.keys() & taken:
-        made = copy.copy(model)
-    elif is_dataclass(model):
-        made = replace(model, **arguments)  # type: ignore[type-var]
-    else:
-        made = type(model)(**{name: getattr(model, name) for name in taken - arguments.keys()}, **arguments)
-    for name in changed.keys() - taken:
-        object.__setattr__(made, name, changed[name])
-    return made
 
 
 @dataclass(frozen=True)
@@ -149,13 +119,8 @@ class OwnModel(MatchModel):
         sides = (
             days.kernels.side_on_the_day(*days.arrays, fixtures.dates, side) for side in (fixtures.home, fixtures.away)
         )
-        # A NaN would vanish in a comparison with the luck, so it is caught as it arises.
         returned = self.code.call(self.function, *(Side(side, "rho" in self.keys) for side in sides), nans="raise")
-        if (
-            not isinstance(returned, tuple | list | np.ndarray)
-            or np.shape(returned[:0] if isinstance(returned, tuple | list) else returned) == ()
-            or len(returned) != 2
-        ):
+        if not hasattr(returned, "__len__") or getattr(returned, "ndim", 3) != 3 or len(returned) != 2:
             raise self.code.refusal(self.function, "it must return two arrays: the home and the away goals")
         for side, given in enumerate(returned):
             values = self.code.numbers(self.function, given, goals.shape[1:], "each side's goals [match, season]")
@@ -170,9 +135,19 @@ class OwnModel(MatchModel):
                 )
                 raise self.code.refusal(self.function, problem)
         if not self.has_goals and (goals[0] + goals[1]).max() > 1:
-            problem = "a model without goals returns 1-0, 0-0 or 0-1. If these are goals, set has_goals = True"
+            problem = "both sides won, or one scored twice. If these are goals, set has_goals = True"
             raise self.code.refusal(self.function, problem)
         return goals
+
+
+class Inverted:
+    """A user's own SciPy distribution, as a function of standard normals."""
+
+    def __init__(self, distribution: Any, name: str) -> None:
+        self.table = quantile_table(distribution, name)
+
+    def __call__(self, normals: Floats) -> Any:
+        return np.interp(normals, tabulated(np.asarray), self.table)
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,12 @@ from typing import Any
 
 from leaguesweep.engine.errors import InputError, under
 from leaguesweep.engine.metrics import METRICS
-from leaguesweep.engine.models.distributions import distribution_name
+from leaguesweep.engine.models.distributions import distribution_name, scipys_own
 from leaguesweep.engine.models.match_models import MODEL_PARAMETERS, MODELS
 from leaguesweep.engine.own.code import UserCode
-from leaguesweep.engine.own.models import defaults_of
+from leaguesweep.engine.own.models import Inverted
+from leaguesweep.engine.own.parameters import defaults_of, is_made, numbers_among, taken_apart
+from leaguesweep.engine.words import listing
 from leaguesweep.sweeps.code.digests import digest_and_modules
 from leaguesweep.sweeps.code.files import REFERENCE, defined_in, module_of
 from leaguesweep.sweeps.overrides import Keys
@@ -43,19 +45,31 @@ def check_column_name(name: str, what: str, also_taken: Mapping[str, object]) ->
 
 
 def name_of(target: Any) -> str:
+    """An object or a partial that cannot be taken apart is told from others of its kind by its numbers."""
     inner = getattr(target, "func", target)
-    return str(getattr(inner, "__name__", type(inner).__name__)).strip("<>")
+    name = str(getattr(inner, "__name__", type(inner).__name__)).strip("<>")
+    numbers = numbers_among(getattr(target, "__dict__", {})) if hasattr(target, "play") and is_made(target) else {}
+    return f"{name}({', '.join(f'{key}={value:.6g}' for key, value in numbers.items())})" if numbers else name
+
+
+def in_lower_case(parameters: Mapping[str, Any]) -> dict[str, float]:
+    lowered = {name.lower(): float(value) for name, value in parameters.items()}
+    if len(lowered) < len(parameters):
+        raise InputError(f"the parameters {listing(parameters)} become columns, so they must differ in more than case")
+    return lowered
 
 
 def model_facts(target: Any) -> dict[str, Any]:
-    parameters = {name.lower(): float(value) for name, value in defaults_of(target).items()}
+    parameters = in_lower_case(defaults_of(target))
     for name in parameters.keys() - {*MODEL_PARAMETERS}:
         check_column_name(name, "parameter", METRICS)
     return {"parameters": parameters, "has_goals": bool(getattr(target, "has_goals", "rho" in parameters))}
 
 
 def metric_facts(name: str, target: Any) -> dict[str, Any]:
-    check_column_name(name, "metric", {**METRICS, "lambda": None})
+    if name == "lambda":
+        raise InputError("a metric's name becomes a column. Write it with def, and not as a lambda")
+    check_column_name(name, "metric", METRICS)
     if (better := getattr(target, "better", None)) not in (None, "higher", "lower"):
         raise InputError(f"{name}.better is {better!r}. Use 'higher' or 'lower'")
     words = inspect.getdoc(getattr(target, "func", target)) or "Your own metric."
@@ -68,22 +82,25 @@ class Declarations:
 
     folder: Path
     tables: dict[str, CodeTable]
-    modules: dict[Path, ModuleType] = field(default_factory=dict)
+    files: dict[Path, tuple[ModuleType, list[Path]]] = field(default_factory=dict)
 
     def named(self, given: Any, kind: CodeKind) -> tuple[Any, dict[str, float]]:
         """A name for code, and anything else as it is. Also gives the parameters of a model."""
-        reference, source, target = None, b"", given
+        reference, sources, target = None, list[Path](), given
         if isinstance(given, str) and given not in self.tables and (found := REFERENCE.fullmatch(given)):
             path = (self.folder / Path(found["file"]).expanduser()).resolve()
-            self.modules[path] = self.modules.get(path) or module_of(path)
-            target, source = defined_in(self.modules[path], found["name"]), path.read_bytes()
-            reference = f"{path.name}:{found['name']}"
+            module, sources = self.files[path] = self.files.get(path) or module_of(path)
+            target, reference = defined_in(module, found["name"]), f"{path.name}:{found['name']}"
         elif isinstance(given, str | Mapping | int | float | None):
             return given, {}
-        if kind == "strengths" and hasattr(target, "ppf"):
-            shape = getattr(target, "dist", target)
-            return distribution_name(shape.name, getattr(target, "args", []), getattr(target, "kwds", {})), {}
+        target, values = taken_apart(target) if kind == "model" else (target, {})
         name = reference or name_of(target)
+        if kind == "strengths" and hasattr(target, "ppf"):
+            family: Any = getattr(target, "dist", target)
+            if type(scipys_own().get(family.name)) is type(family):
+                return distribution_name(family.name, getattr(target, "args", []), getattr(target, "kwds", {})), {}
+            name = reference or f"own {family.name.lower()}"
+            target = Inverted(target, name)
         is_function = callable(target) and not inspect.isclass(target)
         if not (is_function or (kind == "model" and hasattr(target, "play"))):
             raise InputError(f"'{name}' cannot be used. It must be {NEEDS[kind]}")
@@ -92,13 +109,13 @@ class Declarations:
         elif name in MODELS:
             raise InputError(f"'{name}' is the name of one of our models. Rename it")
         facts = model_facts(target) if kind == "model" else metric_facts(name, target) if kind == "metric" else {}
-        digest, modules = digest_and_modules(without_parameters(target) if kind == "model" else target, source)
+        digest, modules = digest_and_modules(target, sources)
         loaded = UserCode(name, digest, target, modules)
         table = CodeTable(kind=kind, digest=digest, reference=reference, loaded=loaded, **facts)
         known = self.tables.setdefault(name, table)
         if (known.kind, known.digest) != (kind, digest):
             raise InputError(f"two different pieces of code are named '{name}'. Rename one")
-        return name, table.parameters if table.parameters != known.parameters else {}
+        return name, in_lower_case(values)
 
     def names(self, given: Any, kind: CodeKind) -> list[Any]:
         return [self.named(entry, kind)[0] for entry in entries(given)]
@@ -130,17 +147,8 @@ class Declarations:
         return [*([usual] if usual["model"] else []), *(with_model(name, values) for name, values in models if values)]
 
 
-def without_parameters(model: Any) -> Any:
-    """An object's parameters are grid keys, and so no part of its code."""
-    if inspect.isclass(model) or not hasattr(model, "play"):
-        return model
-    parameters = defaults_of(model)
-    state = {name: value for name, value in getattr(model, "__dict__", {}).items() if name not in parameters}
-    return [type(model), state] if state else type(model)
-
-
 def entries(given: Any) -> list[Any]:
-    return list(given) if isinstance(given, list | tuple) else [given]
+    return list(given) if isinstance(given, list | tuple) and not hasattr(given, "play") else [given]
 
 
 def with_changed(table: Any, wanted: str, change: Callable[[Any], Any]) -> Any:

@@ -1,6 +1,7 @@
 """Take the digest of a user's function, class or object, with all of the user's that it reaches.
 
-It follows the code as it is loaded, so it works in a notebook too. Libraries count by name only.
+It follows the code as it is loaded, so it works in a notebook too, and takes in the files of the user's modules.
+ Libraries count by name only.
 """
 
 import functools
@@ -8,20 +9,22 @@ import hashlib
 import inspect
 import pickle
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from types import CodeType, FunctionType, MethodType, ModuleType
+from pathlib import Path
+from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
 from leaguesweep.engine.own.code import is_library
 
-DUNDERS = ("__init__", "__post_init__", "__call__")  # the others are Python's bookkeeping
+RANDOM_STATE = ("_random_state", "random_state")  # SciPy keeps the global generator there
 
 
 def is_users(module: ModuleType | None) -> bool:
     """A module that is not imported is a file that we ran."""
     file = getattr(module, "__file__", None)
+    file = file or next(iter(getattr(getattr(module, "__path__", None), "_path", ())), None)
     return module is None or module.__name__ == "__main__" or bool(file and not is_library(file))
 
 
@@ -55,27 +58,38 @@ class Walk:
         if isinstance(value, CodeType):
             return [value.co_code, value.co_consts, value.co_names]
         if isinstance(value, ModuleType):
-            return value.__name__
+            parts = [
+                part for name, part in vars(value).items() if isinstance(part, ModuleType) and name != "__builtins__"
+            ]
+            return [value.__name__, parts if self.is_own(value) else []]
         if isinstance(value, FunctionType) and self.is_own(value):
             return self.parts_of(value)
         if isinstance(value, type) and self.is_own(value):
-            own = {name: part for name, part in vars(value).items() if not name.startswith("__") or name in DUNDERS}
+            own = {
+                name: part
+                for name, part in vars(value).items()
+                if not name.startswith("__") or inspect.isfunction(part)
+            }
             return [value.__bases__, own]
         if isinstance(value, functools.partial):
             return [value.func, value.args, value.keywords]
         if isinstance(value, MethodType):
             return [value.__self__, value.__func__]
-        for name in "__wrapped__", "fget", "func":  # as decorators keep a function
+        for name in "__wrapped__", "fget", "func", "pyfunc":  # as decorators keep a function
             if inspect.isfunction(inner := getattr(value, name, None)):
                 return inner
         if self.is_own(type(value)):
             return [type(value), value.__getstate__()]
-        if hasattr(value, "dist") and hasattr(value, "kwds"):  # SciPy's hold the state of the global generator
-            return [type(value.dist), value.args, value.kwds]
-        if not callable(value) or not hasattr(value, "__name__"):
-            with suppress(Exception):
-                return type(value) if hasattr(value, "random_state") else pickle.dumps(value)
-        return getattr(value, "__name__", type(value).__name__)
+        if callable(value) and hasattr(value, "__name__"):
+            return value.__name__
+        if isinstance(value, SimpleNamespace) or type(value).__module__.startswith("scipy.stats"):
+            return [
+                type(value),
+                {name: part for name, part in getattr(value, "__dict__", {}).items() if name not in RANDOM_STATE},
+            ]
+        with suppress(Exception):
+            return pickle.dumps(value)
+        return type(value)
 
     def pieces(self, value: Any) -> Iterator[bytes]:
         if isinstance(value, str | bytes | int | float | complex | None):
@@ -96,10 +110,11 @@ class Walk:
             yield from self.pieces(tuple(entries))
 
 
-def digest_and_modules(target: Any, source: bytes = b"") -> tuple[str, list[str]]:
-    """`source` is its file, if it was named by one. Also gives the user's modules that it reaches."""
+def digest_and_modules(target: Any, sources: Iterable[Path]) -> tuple[str, list[str]]:
+    """`sources` are the files that were run to make it. Also gives the user's modules that it reaches."""
     walk = Walk()
-    digest = hashlib.sha256(source.replace(b"\r\n", b"\n"))
-    for piece in walk.pieces(target):
-        digest.update(piece + b"\0")
-    return digest.hexdigest()[:16], sorted(walk.modules)
+    pieces = list(walk.pieces(target))
+    imported = (getattr(sys.modules.get(name), "__file__", None) for name in walk.modules)
+    files = {*sources, *map(Path, filter(None, imported))}
+    pieces += sorted(file.read_bytes().replace(b"\r\n", b"\n") for file in files if file.is_file())
+    return hashlib.sha256(b"\0".join(pieces)).hexdigest()[:16], sorted(walk.modules)

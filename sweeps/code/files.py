@@ -12,8 +12,8 @@ from leaguesweep.engine.own.code import is_library, what_went_wrong
 REFERENCE = re.compile(r"\s*(?P<file>.+\.py)\s*:\s*(?P<name>\w+)\s*", re.IGNORECASE)
 
 
-def module_of(path: Path) -> ModuleType:
-    """It may import the modules beside it. None stays imported, so an edit shows at the next load."""
+def module_of(path: Path) -> tuple[ModuleType, list[Path]]:
+    """With its file, and those beside it that it imports. None stays imported, so an edit shows at the next load."""
     module = ModuleType(f"leaguesweep_user_{path.stem}")
     module.__file__ = str(path)
     try:
@@ -21,6 +21,7 @@ def module_of(path: Path) -> ModuleType:
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from None
     known, writes_bytecode = {*sys.modules}, sys.dont_write_bytecode
+    sources = []
     sys.path.append(str(path.parent))
     sys.modules[module.__name__], sys.dont_write_bytecode = module, True
     try:
@@ -33,10 +34,12 @@ def module_of(path: Path) -> ModuleType:
         sys.dont_write_bytecode = writes_bytecode
         del sys.path[len(sys.path) - 1 - sys.path[::-1].index(str(path.parent))]
         for name in {*sys.modules} - known:
-            file = getattr(sys.modules[name], "__file__", None)
+            own = vars(sys.modules[name])  # a folder without an __init__.py has a path, but no file
+            file = own.get("__file__") or next(iter(getattr(own.get("__path__"), "_path", ())), None)
             if file and Path(file).is_relative_to(path.parent) and not is_library(file):
                 del sys.modules[name]
-    return module
+                sources.append(Path(file))
+    return module, sources
 
 
 def defined_in(module: ModuleType, name: str) -> Any:

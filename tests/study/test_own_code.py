@@ -5,6 +5,8 @@ import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -14,6 +16,7 @@ from scipy import stats
 from leaguesweep import study
 from leaguesweep.study import InputError
 from leaguesweep.sweeps.executors import Threads
+from leaguesweep.sweeps.loading import load_sweep
 from support.commands import ROOT, leaguesweep, run_here
 from support.own_code import MINE, write_example
 
@@ -182,6 +185,13 @@ class Coin:
         return won, ~won
 
 
+class Slope(NamedTuple):
+    slope: float = 1.0
+
+    def play(self, home, away):
+        return Coin(self.slope).play(home, away)
+
+
 def coin(home, away, slope=1.0):
     return Coin(slope).play(home, away)
 
@@ -192,13 +202,20 @@ def test_parameters_are_swept_in_any_form_and_may_share_a_name_with_a_column(tmp
 
     expected = taus(coin, parameters={"slope": [1, 4]})
     assert expected[0][1] < expected[1][1]
-    assert taus(Coin, parameters={"slope": [1, 4]}) == taus([Coin(1), Coin(4)]) == expected
-    assert taus(Coin(), parameters={"slope": [1, 4]}) == expected
+    assert (
+        taus(Coin, parameters={"slope": [1, 4]}) == taus([partial(coin, slope=1), partial(coin, slope=4)]) == expected
+    )
+    assert taus([Slope(1), Slope(4)]) == taus(Slope(2), parameters={"slope": [1, 4]}) == expected
+    objects = study.compare("1RR", model=[Coin(1), Coin(4)], seasons=300).cells
+    assert objects["kendall_tau"].to_list() == [tau for _, tau in expected]
+    with pytest.raises(InputError, match="Give the class"):
+        taus(Coin(), parameters={"slope": [1, 4]})
     results = run_here(
         {"seasons": 300, "grid": {"model": coin, "slope": [1, 4], "format": ["1RR", "2RR", "3RR"]}}, tmp_path
     )
     assert {*results.table("log_law")["model_slope"]} == {1, 4}
     assert results.paired({"slope": 4, "format": "1RR"}, {"slope": 1, "format": "1RR"})["low"][0] > 0
+    assert results.table("contrasts").filter(kind="assumptions", metric="kendall_tau")["slope"].to_list() == [4] * 3
 
 
 def test_a_search_and_a_precision_take_own_code(tmp_path):
@@ -217,6 +234,30 @@ def test_a_scipy_distribution_is_its_name():
     assert cells["strengths"].to_list() == ["pareto(5)", "uniform"]
 
 
+def test_a_scipy_distribution_of_ones_own():
+    def top(seasons):
+        return (seasons.strengths > 0).mean(axis=0)
+
+    own = stats.rv_discrete(name="uniform", values=([0, 1], [0.8, 0.2]))
+    cell = study.compare("1RR", strengths=own, model="ordinal", alpha=np.inf, metrics=top, seasons=2000).cells
+    assert abs(cell["top"].item() - 0.2) < 4 * cell["top_se"].item()
+
+
+@pytest.mark.parametrize("package", ["plain", "namespace"])
+def test_a_change_deep_in_a_package_is_a_change_of_code(tmp_path, package):
+    (tmp_path / "lib").mkdir()
+    if package == "plain":
+        (tmp_path / "lib/__init__.py").touch()
+    (tmp_path / "mine.py").write_text("import lib.helper\ndef lead(s):\n    return lib.helper.times(s.points[0])\n")
+    digests = []
+    for factor in 2, 2, 3:
+        (tmp_path / "lib/helper.py").write_text(f"import numpy\ntimes = numpy.vectorize(lambda x: {factor} * x)\n")
+        digests.append(
+            load_sweep({"metrics": f"{tmp_path}/mine.py:lead", "grid": {"format": "1RR"}}).file.code["lead"].digest
+        )
+    assert digests[0] == digests[1] != digests[2]
+
+
 @pytest.mark.parametrize(
     ("kind", "body", "message"),
     [
@@ -224,7 +265,8 @@ def test_a_scipy_distribution_is_its_name():
         ("model", "return home.luck > 0.5", "line 2, in mine: it must return two arrays"),
         ("model", "pass", "line 2, in mine: it must return two arrays"),
         ("model", "return np.log(home.rating) > home.luck, home.luck < 0", "line 3, in mine: a NaN arose"),
-        ("model", "return home.luck * np.nan, home.luck < 0", "line 2, in mine: it returned NaN goals"),
+        ("model", "return np.full(home.luck.shape, np.nan), home.luck < 0", "line 2, in mine: it returned NaN goals"),
+        ("model", "from scipy import stats; return home.luck > stats.norm.cdf(0, scale=0), 0", "line 3.*a NaN"),
         ("model", "return home.luck, home.luck < 0", "Give whole numbers"),
         ("model", "return 2 * (home.luck > 0.5), home.luck < 0", "set has_goals = True"),
         ("model", "return home.attack, away.attack", "line 3, in mine: AttributeError: .*`rho`"),
@@ -253,6 +295,7 @@ def test_a_fault_is_caught_before_the_sweep_starts(tmp_path, kind, body, message
     [
         ({"model": "nowhere.py:Elo"}, "model: .*nowhere.py: cannot be read"),
         ({"model": f"{ROOT}/tests/support/own_code.py:write_exampel"}, "Did you mean 'write_example'"),
+        ({"model": lambda home, away, D=1, d=2: None}, "must differ in more than case"),
         ({"model": "mine.py"}, "named like mine.py:Elo"),
         ({"model": coin, "parameters": {"slop": 1}}, "parameters: no model of your own here has 'slop'"),
         ({"model": lambda home, away, alpha=1: None}, "the parameter 'alpha' has the name of one of our columns"),
