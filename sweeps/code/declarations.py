@@ -96,7 +96,7 @@ class Declarations:
         target, values = taken_apart(target) if kind == "model" else (target, {})
         name = reference or name_of(target)
         if kind == "strengths" and hasattr(target, "ppf"):
-            family: Any = getattr(target, "dist", target)
+            family = target.dist if hasattr(target, "dist") else target
             if type(scipys_own().get(family.name)) is type(family):
                 return distribution_name(family.name, getattr(target, "args", []), getattr(target, "kwds", {})), {}
             name = reference or f"own {family.name.lower()}"
