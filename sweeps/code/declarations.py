@@ -76,6 +76,11 @@ def metric_facts(name: str, target: Any) -> dict[str, Any]:
     return {"meaning": " ".join(words.partition("\n\n")[0].split()), "better": better}
 
 
+def is_scipys_own(family: Any) -> bool:
+    """As against a user's subclass, which may have the same name."""
+    return type(scipys_own().get(family.name)) is type(family)
+
+
 @dataclass
 class Declarations:
     """Files are found from `folder`."""
@@ -97,7 +102,7 @@ class Declarations:
         name = reference or name_of(target)
         if kind == "strengths" and hasattr(target, "ppf"):
             family = target.dist if hasattr(target, "dist") else target
-            if type(scipys_own().get(family.name)) is type(family):
+            if is_scipys_own(family):
                 return distribution_name(family.name, getattr(target, "args", []), getattr(target, "kwds", {})), {}
             name = reference or f"own {family.name.lower()}"
             target = Inverted(target, name)
