@@ -54,7 +54,7 @@ def format_rows(sweep: Sweep) -> Iterator[dict[str, object]]:
             "position": positions.setdefault(name, len(positions)),
             "named": name in named,
             "ranking_rules": scorings.setdefault(
-                (format.stages[0].tie_breaks, points.draw, points.loss), len(scorings)
+                (format.stages[0].tie_breaks, points.draw, points.loss, points.overtime_bonus), len(scorings)
             ),
             "top_places": format.prizes.top,
             "bottom_places": format.prizes.bottom,

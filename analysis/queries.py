@@ -26,7 +26,7 @@ ASSUMPTIONS = {
     "idle_attack": 0,
     "idle_defence": 0,
 }
-OPTIONAL_KEYS = ("drift_rounds", "pool", "clubs", "skew", "strengths", "idle_attack", "idle_defence")
+OPTIONAL_KEYS = ("drift_rounds", "pool", "clubs", "skew", "strengths", "idle_attack", "idle_defence", "seeding")
 OWN = "own_"  # in the scripts, it keeps the parameters of a user's model apart from all of our names
 
 # In the order in which they run.

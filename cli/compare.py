@@ -55,6 +55,9 @@ def compare(
     ] = None,
     idle_attack: Annotated[Numbers, Option(help="Added to the attack of a team with nothing at stake.")] = None,
     idle_defence: Annotated[Numbers, Option(help="Added to its defence.")] = None,
+    seeding: Annotated[
+        Numbers, Option(help="How true the list behind pots and seeds is, 0 to 1. Default: 0.8.")
+    ] = None,
     drift_rounds: Annotated[Wholes, Option(help="The rounds in which a team drifts a season's worth.")] = None,
     pool: Annotated[Wholes, Option(help="Draw this many clubs, and let the league take the strongest.")] = None,
     shared: Annotated[Wholes, Option(help="How many of the pool's strongest are scored apart.")] = None,
@@ -94,6 +97,7 @@ def compare(
             idle_attack=idle_attack,
             idle_defence=idle_defence,
             parameters=parameters_in(parameters),
+            seeding=seeding,
             drift_rounds=drift_rounds,
             pool=pool,
             shared=shared,

@@ -31,8 +31,11 @@ def formats(
     if as_json:
         print_json([{key: value for key, value in asdict(format).items() if not key.startswith("_")}])
         return
-    home = " to ".join(map(str, dict.fromkeys(format.home_matches)))
+    matches, home = (
+        " to ".join(map(str, dict.fromkeys(ends)))
+        for ends in ((format.fewest_matches, format.matches), format.home_matches)
+    )
     out.print(", ".join(filter(None, [format.format, format.title, format.season])), style="bold")
-    size = f"{format.teams} teams, {format.rounds} rounds, {format.matches} matches, {home} home matches a club.\n"
+    size = f"{format.teams} teams, {format.rounds} rounds, {matches} matches, {home} home matches a club.\n"
     for line in size, *format.rules, *(f"Assumed: {rule}" for rule in format.assumed):
         out.print(line, soft_wrap=True)

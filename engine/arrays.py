@@ -1,6 +1,7 @@
 """The array types that the engine passes around. Seasons are always the last axis."""
 
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,12 +16,14 @@ ONE_WIN = 1 << 16
 BY_POINTS, AS_THEY_STAND, UNKNOWN = range(3)
 
 Bytes = NDArray[np.uint8]
+Flags = NDArray[np.bool_]
 Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]
 Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
 Words = NDArray[np.uint32]
 Key = Floats | Ints | Longs
+Values = NDArray[Any]
 
 # A team for each match: [match] where every season plays the same list, else [match, season].
 Sides = NDArray[np.uint8]
@@ -30,6 +33,18 @@ Sides = NDArray[np.uint8]
 def all_level(teams: int, seasons: int) -> Ints:
     """The levels of teams that nothing has parted yet. It is shared: never write to it."""
     return np.zeros((teams, seasons), np.int32)
+
+
+@lru_cache(maxsize=8)
+def in_order(teams: int, seasons: int) -> Sides:
+    """0, 1, 2 and so on in every season. It is shared too."""
+    return np.repeat(np.arange(teams, dtype=np.uint8)[:, None], seasons, axis=1)
+
+
+def swapped(one: Sides, other: Sides, where: Flags) -> tuple[Sides, Sides]:
+    """By XOR, which is several times as fast as np.where on bytes."""
+    exchange = (one ^ other) * where
+    return one ^ exchange, other ^ exchange
 
 
 def by_season(side: Sides) -> Sides:
@@ -42,13 +57,6 @@ def rows_of(values: NDArray[np.generic], who: NDArray[np.integer]) -> NDArray[np
     seasons = values.shape[-1]
     rows: NDArray[np.intp] = who.astype(np.intp) * seasons + np.arange(seasons)
     return rows
-
-
-def order_of(places: Ints) -> Sides:
-    """Turn each team's place into each place's team."""
-    order = np.empty(places.shape, np.uint8)
-    order.ravel()[rows_of(places, places)] = np.arange(len(places), dtype=np.uint8)[:, None]
-    return order
 
 
 def is_settled(level: Ints) -> bool:

@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike
 
 from leaguesweep.engine.arrays import Ints, Sides
 
+Byes = tuple[tuple[int, Sides], ...]  # each a date, and the team [season] that gets a win without playing
+
 
 @dataclass(frozen=True, eq=False)
 class Fixtures:
@@ -16,15 +18,24 @@ class Fixtures:
     dates: Ints
     home: Sides
     away: Sides
+    neutral: bool = False
+    byes: Byes = ()
 
     @classmethod
-    def on(cls, date: int, home: Sides, away: Sides) -> "Fixtures":
-        return cls(np.full(len(home), date, np.int32), home, away)
+    def on(cls, date: int, home: Sides, away: Sides, neutral: bool = False) -> "Fixtures":
+        return cls(np.full(len(home), date, np.int32), home, away, neutral)
+
+    def rows_on(self, date: int) -> slice:
+        return slice(*np.searchsorted(self.dates, [date, date + 1]))
+
+    def part(self, rows: slice) -> "Fixtures":
+        byes = tuple(bye for bye in self.byes if bye[0] in self.dates[rows])
+        return Fixtures(self.dates[rows], self.home[rows], self.away[rows], self.neutral, byes)
 
 
 @dataclass(frozen=True, eq=False)
 class Schedule:
-    """Fixtures between places in the table, before it is known who will hold them.
+    """Fixtures between seats, before it is known who will hold them.
 
     `surplus` is +1 or -1 where a pair meets an odd number of times, by whether this host has the extra home match.
     """

@@ -1,10 +1,11 @@
 """The random numbers of a block of seasons, which all formats and settings then share."""
 
+import copy
 from collections.abc import Collection
 
 import numpy as np
 
-from leaguesweep.engine.arrays import Floats, Ints, Sides, Words, all_level, is_settled, rows_of
+from leaguesweep.engine.arrays import Floats, Ints, Sides, Words, all_level, in_order, is_settled
 from leaguesweep.engine.kernels import Kernels
 from leaguesweep.engine.kernels.stream import REDRAW, Purpose
 
@@ -34,6 +35,7 @@ class Luck:
         self.shape = (clubs, len(seasons))
         self.kinds = 2 if any(mix) else 1
         self.seated: Sides | None = None
+        self.spread: Floats | None = None  # of a pool's strengths, before some were left out
         self.drawn: dict[int, Floats] = {}
 
         dates, weights = max(2, *calendars), np.array(mix, np.float32)
@@ -41,7 +43,8 @@ class Luck:
         self.uniforms = np.empty((dates, *self.shape), np.float32)
         streams = kernels.open_streams(seed, self.first, int(Purpose.SEASON), *self.shape)
         self.walks[0] = 0
-        normals, self.drawn[Purpose.TABLE_LOTS] = self.draw_from(streams, INDEPENDENT)
+        normals, self.table_lots = self.draw_from(streams, INDEPENDENT)
+        self.drawn[Purpose.TABLE_LOTS] = self.table_lots
         self.volatility: Floats = normals[0]
         self.ratings, self.uniforms[0] = self.draw_from(streams, weights)
         self.areas: dict[int, Floats] = {}
@@ -64,8 +67,20 @@ class Luck:
 
     def uniform(self, purpose: int) -> Floats:
         if purpose not in self.drawn:
-            self.drawn[purpose] = self.draw(purpose)[1]
+            self.drawn[purpose] = self.first_uniforms(purpose, self.clubs)
         return self.drawn[purpose]
+
+    @property
+    def clubs(self) -> Sides:
+        """Each team's number among the clubs that drew luck."""
+        return in_order(*self.shape) if self.seated is None else self.seated
+
+    def first_uniforms(self, purpose: int, clubs: Sides) -> Floats:
+        return self.kernels.draw_uniforms(self.seed, self.first, int(purpose), clubs.astype(np.uint32))
+
+    def uniforms_of(self, purpose: int, teams: Sides) -> Floats:
+        """What `uniform` has for these teams [row, season], without drawing for the others."""
+        return self.first_uniforms(purpose, teams if self.seated is None else self.kernels.pick(self.seated, teams))
 
     def by_lot(self, level: Ints, purpose: int) -> Ints:
         """Places, with level teams in a random order. Two that draw the same lot draw again."""
@@ -78,16 +93,22 @@ class Luck:
         places = self.kernels.refine(all_level(*strength.shape), strength)
         return places if is_settled(places) else self.by_lot(places, Purpose.TRUTH_LOTS)
 
-    def keep_only(self, seated: Sides) -> None:
-        """Of the clubs drawn, keep those at `seated[team, season]`, each with its own luck."""
-        self.seated = seated
-        self.drawn = {Purpose.TABLE_LOTS: self.seat(self.drawn[Purpose.TABLE_LOTS])}
-        self.ratings, self.volatility = self.seat(self.ratings), self.seat(self.volatility)
-        self.walks, self.uniforms = self.seat(self.walks), self.seat(self.uniforms)
-        self.areas = {rounds: self.seat(area) for rounds, area in self.areas.items()}
+    def keep_only(self, teams: Sides) -> None:
+        """Keep the teams at `teams[seat, season]`, each with its own luck, and number them by their seats."""
+        pick = self.kernels.pick
+        self.seated, self.drawn = teams if self.seated is None else pick(self.seated, teams), {}
+        self.ratings, self.volatility = pick(self.ratings, teams), pick(self.volatility, teams)
+        self.walks, self.uniforms = pick(self.walks, teams), pick(self.uniforms, teams)
+        self.areas = {rounds: pick(area, teams) for rounds, area in self.areas.items()}
+        self.drawn[Purpose.TABLE_LOTS] = self.seat(self.table_lots)
+
+    def reseated(self, teams: Sides, rounds: int) -> "Luck":
+        """A copy that keeps only these teams, for one calendar."""
+        own = copy.copy(self)
+        own.walks, own.uniforms, own.areas = self.walks[:rounds], self.uniforms[:rounds], {rounds: self.areas[rounds]}
+        own.keep_only(teams)
+        return own
 
     def seat(self, values: Floats) -> Floats:
-        """From [..., club of the pool, season] to [..., team, season]."""
-        if self.seated is None:
-            return values
-        return values.reshape(*values.shape[:-2], -1).take(rows_of(values, self.seated), axis=-1)
+        """From [..., club, season] to [..., team, season]."""
+        return values if self.seated is None else self.kernels.pick(values, self.seated)

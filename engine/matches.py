@@ -1,18 +1,25 @@
 """Played matches, simulated or real, and what they add up to."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
-from leaguesweep.engine.arrays import Ints, Longs, Sides, all_level, by_season
+from leaguesweep.engine.arrays import Flags, Ints, Longs, Sides, all_level, by_season, in_order
+from leaguesweep.engine.fixtures import Byes
 from leaguesweep.engine.formats.points import Points
 from leaguesweep.engine.kernels import Kernels
+
+PAIRS_A_MATCH = 6  # with more pairs of teams than this to each match, a cross table costs more than it saves
 
 
 @dataclass(frozen=True, eq=False)
 class Matches:
     """In order of date, with goals [side, match, season].
+
+    Where a series may be over, `played` [match, season] says which took place. `overtime` is like the goals, with a
+    1 for the side that won a level match in it.
 
     A total is [team, season]. With `among`, it counts only the matches between teams on the same level of that.
     """
@@ -23,7 +30,45 @@ class Matches:
     home: Sides
     away: Sides
     goals: Ints
+    byes: Byes = ()
+    played: Flags | None = None
+    overtime: Ints | None = None
     goal_totals: dict[tuple[bool, bool], Longs] = field(default_factory=dict, init=False)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Matches"]) -> "Matches":
+        """Of matches for points."""
+        first, *others = parts = [part for part in parts if len(part.dates)] or parts[:1]
+        if not others:
+            return first
+        dates = np.concatenate([part.dates for part in parts])
+        order = slice(None) if (np.diff(dates) >= 0).all() else np.argsort(dates, kind="stable")
+
+        def in_turn(scores: list[Ints]) -> Ints:
+            return np.ascontiguousarray(np.concatenate(scores, axis=1)[:, order])
+
+        shared = all(part.home.ndim == 1 for part in parts)
+        sides = zip(*((part.home, part.away) if shared else part.sides for part in parts), strict=True)
+        home, away = (np.ascontiguousarray(np.concatenate(side)[order]) for side in sides)
+        goals, byes = in_turn([part.goals for part in parts]), tuple(bye for part in parts for bye in part.byes)
+        overtime = [part.overtime for part in parts if part.overtime is not None]
+        return cls(
+            first.kernels,
+            first.teams,
+            dates[order],
+            home,
+            away,
+            goals,
+            byes,
+            None,
+            in_turn(overtime) if overtime else None,
+        )
+
+    @property
+    def sides(self) -> tuple[Sides, Sides]:
+        """[match, season], even where all seasons play the same list."""
+        shape = self.goals.shape[1:]
+        return np.broadcast_to(by_season(self.home), shape), np.broadcast_to(by_season(self.away), shape)
 
     @cached_property
     def everyone(self) -> Ints:
@@ -36,10 +81,31 @@ class Matches:
 
     def points(self, points: Points, among: Ints | None = None) -> Ints:
         level = self.everyone if among is None else among
-        total = self.kernels.points_among(self.cross_table, level, points.win, points.draw)
-        if points.loss:
-            total += self.kernels.points_among(self.cross_table.transpose(1, 0, 2).copy(), level, points.loss, 0)
-        return total
+        if PAIRS_A_MATCH * len(self.dates) < self.teams**2:
+            worth = points.win, points.draw, points.loss
+            total = self.kernels.tally_points(self.home, self.away, self.goals, level, *worth)
+        else:
+            total = self.kernels.points_among(self.cross_table, level, points.win, points.draw)
+            if points.loss:
+                total += self.kernels.points_among(self.cross_table.transpose(1, 0, 2).copy(), level, points.loss, 0)
+        if points.overtime_bonus:
+            total += self.overtime_points(points, level)
+        return total + self.bye_counts * points.win if self.byes and among is None else total
+
+    def overtime_points(self, points: Points, among: Ints) -> Ints:
+        assert self.overtime is not None
+        return self.kernels.tally_points(self.home, self.away, self.overtime, among, points.overtime_bonus, 0, 0)
+
+    @cached_property
+    def bye_counts(self) -> Ints:
+        teams = in_order(*self.everyone.shape)
+        counts: Ints = np.add.reduce([teams == lucky for _, lucky in self.byes], dtype=np.int32)
+        return counts
+
+    def of_opponents(self, values: Longs, weights: Points) -> Longs:
+        """The sum over its matches of the opponent's value, times a weight for the team's own result."""
+        worth = weights.win, weights.draw, weights.loss
+        return self.kernels.tally_opponents(self.home, self.away, self.goals, values, *worth)
 
     def goals_scored(self, among: Ints | None = None, away_only: bool = False, less_conceded: bool = False) -> Longs:
         if among is not None:
@@ -48,22 +114,31 @@ class Matches:
             self.goal_totals[kind] = self.goals_scored(self.everyone, away_only, less_conceded)
         return self.goal_totals[kind]
 
+    @property
+    def are_level(self) -> Flags:
+        level: Flags = self.goals[0] == self.goals[1]
+        return level
+
+    def count(self, flags: Flags) -> Ints:
+        """In each season, how many of the matches that were played have the flag."""
+        count: Ints = (flags if self.played is None else flags & self.played).sum(axis=0, dtype=np.int32)
+        return count
+
     @cached_property
     def draws(self) -> Ints:
-        """In each season."""
-        draws: Ints = (self.goals[0] == self.goals[1]).sum(axis=0, dtype=np.int32)
-        return draws
+        return self.count(self.are_level)
 
     @cached_property
     def all_goals(self) -> Longs:
-        goals: Longs = self.goals.sum(axis=(0, 1), dtype=np.int64)
+        goals: Longs = (self.goals if self.played is None else self.goals * self.played).sum((0, 1), dtype=np.int64)
         return goals
 
     def on(self, date: int) -> "Matches":
-        day = slice(*np.searchsorted(self.dates, [date, date + 1]))
-        return Matches(
-            self.kernels, self.teams, self.dates[day], self.home[day], self.away[day], self.goals[:, day].copy()
-        )
+        """Of matches for points."""
+        day, byes = slice(*np.searchsorted(self.dates, [date, date + 1])), tuple(b for b in self.byes if b[0] == date)
+        goals, overtime = self.goals[:, day].copy(), None if self.overtime is None else self.overtime[:, day].copy()
+        sides = self.home[day], self.away[day]
+        return Matches(self.kernels, self.teams, self.dates[day], *sides, goals, byes, None, overtime)
 
     @cached_property
     def home_surplus(self) -> Ints:

@@ -14,7 +14,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from leaguesweep.engine.arrays import Ints, Sides, rows_of
+from leaguesweep.engine.arrays import Flags, Ints, Sides
 from leaguesweep.engine.formats.points import POINT
 from leaguesweep.engine.formats.prizes import Prizes
 from leaguesweep.engine.matches import Matches
@@ -27,6 +27,7 @@ Kind = Literal["accuracy", "suspense", "description", "own"]  # more of a descri
 
 # A batch has at most 2**24 seasons, so neither sum can overflow 64 bits.
 LARGEST_VALUE, FRACTIONS_A_UNIT = 1e11, 2**38
+FINE_UNIT = 2**30  # for a share of matches whose number varies
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,8 +56,14 @@ class Seasons:
         return self.table.history[0].places
 
     @property
-    def matches(self) -> int:
-        return sum(table.stage.matches for table in self.table.history)
+    def matches(self) -> int | Ints:
+        """How many were played: in each season, if that varies."""
+        return sum(len(some.dates) if some.played is None else some.count(some.played) for some in self.all_matches)
+
+    def share_of_matches(self, counts: Ints) -> Counts:
+        if isinstance(matches := self.matches, int):
+            return counts, matches
+        return np.rint(counts / matches * FINE_UNIT).astype(np.int64), FINE_UNIT
 
     @property
     def all_matches(self) -> list[Matches]:
@@ -71,12 +78,13 @@ class Seasons:
             if not (idle := prospect.idle(lines)).any():
                 break
             for day in prospect.matches:
-                home, away = (
-                    idle[side] if side.ndim == 1 else idle.take(rows_of(idle, side)) for side in (day.home, day.away)
-                )
-                one += (home ^ away).sum(axis=0, dtype=np.int32)
-                both += (home & away).sum(axis=0, dtype=np.int32)
+                home, away = (self.flags_of(idle, side) for side in (day.home, day.away))
+                one += day.count(home ^ away)
+                both += day.count(home & away)
         return one, both
+
+    def flags_of(self, flags: Flags, teams: Sides) -> Flags:
+        return flags[teams] if teams.ndim == 1 else self.simulation.kernels.pick(flags.view(np.uint8), teams).view(bool)
 
     @property
     def title_race(self) -> Iterator[Prospect]:
@@ -196,8 +204,8 @@ def bottom_overlap(seasons: Seasons) -> Counts:
 @metric("Kendall's tau, shared clubs", "accuracy")
 def shared_kendall_tau(seasons: Seasons) -> Counts:
     """Kendall's tau among the clubs of the pool that play at every league size."""
-    rows = rows_of(seasons.places, seasons.shared_clubs)
-    return tau(seasons.discordant_pairs(seasons.places.take(rows), seasons.true_places.take(rows)), len(rows))
+    pick, clubs = seasons.simulation.kernels.pick, seasons.shared_clubs
+    return tau(seasons.discordant_pairs(pick(seasons.places, clubs), pick(seasons.true_places, clubs)), len(clubs))
 
 
 @metric("Title open in the last round", "suspense", binary=True)
@@ -221,7 +229,7 @@ def title_rounds_left(seasons: Seasons) -> Counts:
 @metric("Dead matches", "suspense", sign=-1, uses_prizes=True)
 def dead_matches(seasons: Seasons) -> Counts:
     """The share of matches in which neither team's prize can change. Bounds on points undercount them."""
-    return seasons.idle_sides[1], seasons.matches
+    return seasons.share_of_matches(seasons.idle_sides[1])
 
 
 @metric("Leader loses the title", "suspense", binary=True)
@@ -233,7 +241,7 @@ def leader_loses_title(seasons: Seasons) -> Counts:
 @metric("One-sided matches", "suspense", sign=-1, uses_prizes=True)
 def one_sided_matches(seasons: Seasons) -> Counts:
     """The share of matches in which just one team's prize can still change."""
-    return seasons.idle_sides[0], seasons.matches
+    return seasons.share_of_matches(seasons.idle_sides[0])
 
 
 @metric("Champion's true rank", "accuracy", sign=-1)
@@ -252,7 +260,7 @@ def champion_points(seasons: Seasons) -> Counts:
 @metric("Draws", "description")
 def draw_share(seasons: Seasons) -> Counts:
     """The share of matches that are level after normal time."""
-    return np.add.reduce([some.draws for some in seasons.all_matches]), seasons.matches
+    return seasons.share_of_matches(np.add.reduce([some.draws for some in seasons.all_matches]))
 
 
 @metric("Goals a match", "description", fractional=True)
@@ -260,3 +268,9 @@ def goals_per_match(seasons: Seasons) -> Counts:
     """Both sides' goals in normal time."""
     goals = np.add.reduce([some.all_goals for some in seasons.all_matches])
     return goals / seasons.matches, int(seasons.simulation.model.has_goals)
+
+
+@metric("Mean matches", "description")
+def mean_matches(seasons: Seasons) -> Counts:
+    """The matches played in a season. In a series or a double elimination, `matches` is only the most."""
+    return np.zeros_like(seasons.places[0]) + seasons.matches, 1

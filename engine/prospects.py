@@ -22,18 +22,42 @@ from leaguesweep.engine.standings import Standings
 NO_LINES = np.zeros(0, np.uint8)
 
 
+def places_within(kernels: Kernels, above: Bytes, limits: Bytes | None) -> Bytes:
+    """[best or worst, team, season]"""
+    places = kernels.reach(above, NO_LINES)[:2]
+    return places if limits is None else np.array([np.maximum(places[0], limits[0]), np.minimum(places[1], limits[1])])
+
+
+def widened(places: Bytes, ends: Ints) -> Bytes:
+    """The best and the worst places, where each leads on to any from `ends[0, place]` to `ends[1, place]`."""
+    return np.array([ends[side].astype(np.uint8)[places[side]] for side in (0, 1)])
+
+
+def group_ends(stage: Stage) -> Ints:
+    """[first or last, place]: where its team may end the stage."""
+    ends = np.tile(np.arange(len(stage.layout.levels), dtype=np.int32), (2, 1))
+    for places, group in stage.placed_groups:
+        if group.pairing.plays:
+            ends[:, places] = [[places.start], [places.stop - 1]]
+    return ends
+
+
 @dataclass(frozen=True, eq=False)
 class Prospect:
-    """Just before a date: `above[i, j, season]` if i is sure to finish above j. `matches` are that date's."""
+    """Just before a date: `above[i, j, season]` if i is sure to finish above j. `matches` are that date's.
+
+    Parallel groups show more than pairs do, so they bring `limits` on the best and the worst place.
+    """
 
     kernels: Kernels
     date: int
     above: Bytes
     matches: Sequence[Matches] = ()
+    limits: Bytes | None = None
 
     @cached_property
     def places(self) -> Bytes:
-        return self.kernels.reach(self.above, NO_LINES)
+        return places_within(self.kernels, self.above, self.limits)
 
     @property
     def best(self) -> Bytes:
@@ -48,7 +72,10 @@ class Prospect:
 
     def idle(self, lines: Bytes) -> NDArray[np.bool_]:
         """[team, season]: whether it can no longer cross any of the lines below these places."""
-        idle: NDArray[np.bool_] = self.kernels.reach(self.above, lines)[2].view(np.bool_)
+        if self.limits is None:
+            idle: NDArray[np.bool_] = self.kernels.reach(self.above, lines)[2].view(np.bool_)
+        else:
+            idle = np.equal(*np.searchsorted(lines, np.arange(len(self.above)), "right").astype(np.uint8)[self.places])
         return idle
 
 
@@ -72,9 +99,12 @@ def group_rows(stage: Stage, points: Points) -> Ints:
     """For each group: its first place and its end, how it is ranked, and the points for losing and winning all."""
     rows = []
     for places, group in stage.placed_groups:
-        ranking = BY_POINTS if group.pairing.ranks_by_points else UNKNOWN if group.pairing.plays else AS_THEY_STAND
-        games = group.games_for_points
-        rows.append((places.start, places.stop, ranking, games * points.loss, games * points.win))
+        one_table, games = (
+            group.pairing.ranks_by_points and group.pairing.parallel_groups == 1,
+            stage.layout.games[places],
+        )
+        ranking = BY_POINTS if one_table else UNKNOWN if group.pairing.plays else AS_THEY_STAND
+        rows.append((places.start, places.stop, ranking, games.min() * points.loss, games.max() * points.win))
     return np.array(rows, np.int32)
 
 
@@ -106,17 +136,26 @@ class Outlook:
         """Count these matches as played or, with a sign of -1, as still to play."""
         to_win, to_draw = (sign * (earned - self.points.loss) for earned in (self.points.win, self.points.draw))
         self.kernels.settle_points(self.bounds, matches.home, matches.away, matches.goals, to_win, to_draw)
+        if matches.overtime is not None:
+            self.bounds[:] += sign * matches.overtime_points(self.points, matches.everyone)
+        if matches.byes:
+            self.bounds[0] += to_win * matches.bye_counts
 
     def prospect(self, date: int, matches: Sequence[Matches] = ()) -> Prospect:
         kernels, level, bounds, least = self.kernels, self.level, self.bounds, self.bounds[0]
         if self.last_date is not None:  # the teams that are still in a knockout are level, whatever their points
             alive = self.last_date >= date
             level, least = np.where(alive, self.group_starts, level), np.where(alive, np.iinfo(np.int32).min, least)
-        above = kernels.sure_above(level, least, bounds[1])
+        above, limits = kernels.sure_above(level, least, bounds[1]), None
+        if self.stages[0].has_parallel_groups:  # so far they are stacked, which says nothing across them
+            limits = widened(kernels.reach(above, NO_LINES), self.stages[0].layout.tiers)
+            above = ((above > 0) & (level[:, None] == level) | (limits[1][:, None] < limits[0])).view(np.uint8)
         for stage, groups in zip(self.stages[1:], self.later_groups, strict=True):
             carried = np.array([group.carried(bounds) for group in stage.groups])
-            above, bounds = kernels.through_stage(above, kernels.reach(above, NO_LINES), groups, carried)
-        return Prospect(kernels, date, above, matches)
+            places = places_within(kernels, above, limits)
+            above, bounds = kernels.through_stage(above, places, groups, carried)
+            limits = None if limits is None else widened(places, group_ends(stage))
+        return Prospect(kernels, date, above, matches, limits)
 
 
 def prospects(final: Standings) -> Iterator[Prospect]:

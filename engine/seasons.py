@@ -36,6 +36,7 @@ class SameMatches:
 
     plan: StagePlan
     first_date: int
+    points: Points
     scorings: "dict[tuple[Stage, Points], SameTable]" = field(default_factory=dict)
 
 
@@ -44,21 +45,23 @@ class SameTable:
     """Contests that have the same table so far: those that end here, by number, and the rest by what they play next."""
 
     finished: dict[int, Contest] = field(default_factory=dict)
-    next_stages: dict[Stage, SameMatches] = field(default_factory=dict)
+    next_stages: dict[tuple[Stage, Points | None], SameMatches] = field(default_factory=dict)
 
 
-# Contests play the same first stage if they have the same length, which sets the drift, and the same match model.
-Trees = dict[tuple[int, MatchModel], SameTable]
+# Contests play the same first stage if they have the same length, which sets the drift, and the same match model,
+# and agree on overtime.
+Trees = dict[tuple[int, MatchModel, bool], SameTable]
 
 
 def share_work(contests: Sequence[Contest], model: MatchModel) -> Trees:
     trees: Trees = {}
     for number, contest in enumerate(contests):
-        node, date = trees.setdefault((contest.format.rounds, model.under(contest.points)), SameTable()), 0
+        points, date = contest.points, 0
+        node = trees.setdefault((contest.format.rounds, model.under(points), points.overtime_bonus > 0), SameTable())
         for stage in contest.format.stages:
-            if (bare := stage.without_scoring) not in node.next_stages:
-                node.next_stages[bare] = SameMatches(plan_of(bare), date)
-            node = node.next_stages[bare].scorings.setdefault((stage, contest.points), SameTable())
+            if (key := (stage.without_scoring, points if stage.follows_points else None)) not in node.next_stages:
+                node.next_stages[key] = SameMatches(plan_of(stage.without_scoring), date, points)
+            node = node.next_stages[key].scorings.setdefault((stage, points), SameTable())
             date += stage.rounds
         node.finished[number] = contest
     return trees
@@ -69,11 +72,11 @@ def play_tree(node: SameTable, simulation: Simulation, table: Standings | None) 
         prospects = Prospects(table)
         for number, contest in node.finished.items():
             yield number, Seasons(simulation, table, contest.format.prizes, prospects)
-    by_lot = simulation.table_lots(len(table.history) if table else 0)
     for alike in node.next_stages.values():
-        played = play_stage(simulation, alike.plan, alike.first_date, table)
+        source = simulation if table else simulation.seated_for(alike.plan.stage)
+        played = play_stage(source, alike.plan, alike.first_date, table, alike.points)
         for (stage, points), rest in alike.scorings.items():
-            yield from play_tree(rest, simulation, Standings(stage, points, played, table, by_lot))
+            yield from play_tree(rest, source, Standings(stage, points, played, table, source))
 
 
 def contests_in(node: SameTable) -> Iterator[tuple[int, Contest]]:
@@ -86,15 +89,16 @@ def contests_in(node: SameTable) -> Iterator[tuple[int, Contest]]:
 def play_apart(root: SameTable, simulation: Simulation) -> Iterator[tuple[int, Seasons]]:
     """Where effort rests on the table, the rules and the prizes bear on every match. So only luck is shared."""
     for number, contest in contests_in(root):
-        table = play_with_effort(simulation, contest)
-        yield number, Seasons(simulation, table, contest.format.prizes, Prospects(table))
+        seated = simulation.seated_for(contest.format.stages[0])
+        table = play_with_effort(seated, contest)
+        yield number, Seasons(seated, table, contest.format.prizes, Prospects(table))
 
 
 def play_block(luck: Luck, leagues: dict[int, tuple[World, Trees]], block: range, record: Record) -> None:
     for league, (world, trees) in leagues.items():
         teams = Teams(world, luck)
-        for (rounds, model), root in trees.items():
-            simulation = Simulation(teams, rounds, model)
+        for (rounds, model, overtime), root in trees.items():
+            simulation = Simulation(teams, rounds, model, overtime)
             for contest, seasons in (
                 play_apart(root, simulation) if world.has_effort else play_tree(root, simulation, None)
             ):
@@ -123,7 +127,7 @@ def play_seasons(
             trees[key] = share_work(contests, world.model)
         by_luck.setdefault(world.luck_key, {})[league] = world, trees[key]
     for sharing in by_luck.values():
-        calendars = {rounds for _, own in sharing.values() for rounds, _ in own}
+        calendars = {rounds for _, own in sharing.values() for rounds, *_ in own}
         world, _ = next(iter(sharing.values()))
         fitting = TEAM_DATES_A_BLOCK // (max(calendars) * world.clubs_drawn)
         size = max(LANES, min(MAX_BLOCK, fitting) // LANES * LANES)

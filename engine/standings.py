@@ -8,34 +8,41 @@ from functools import cached_property, reduce
 
 import numpy as np
 
-from leaguesweep.engine.arrays import Ints, Key, Sides, is_settled, order_of, rows_of
-from leaguesweep.engine.formats.brackets import Finish
+from leaguesweep.engine.arrays import Ints, Key, Sides, is_settled
+from leaguesweep.engine.entrants import MatchSource
 from leaguesweep.engine.formats.format import Group, Stage
 from leaguesweep.engine.formats.points import Points
 from leaguesweep.engine.formats.tie_breaks import Total
+from leaguesweep.engine.kernels import Kernels
+from leaguesweep.engine.kernels.stream import Purpose
+from leaguesweep.engine.knockout import Finish
 from leaguesweep.engine.matches import Matches
 
 
 @dataclass(frozen=True, eq=False)
 class Played:
-    """A stage's matches, before any scoring. `league` are those for points. Arrays are [team, season].
+    """A stage's matches, before any scoring. `league` are those for points.
 
-    A team's `level` is how many teams are ahead of it: so far, those of the groups above, or of its own knockout.
-    `last_date` is when a team in a knockout played last, and -1 for the others.
+    `level[team, season]` is how many teams are ahead of it: so far, those of the groups above, or of its own
+    knockout. `last_dates[place]` is when a place in a knockout was settled, and -1 for the others.
     """
 
     league: Matches
     level: Ints
     knockout: tuple[Matches, ...] = ()
-    last_date: Ints | None = None
+    last_dates: Ints | None = None
+
+    @cached_property
+    def last_date(self) -> Ints | None:
+        """[team, season]"""
+        return None if self.last_dates is None else self.last_dates.take(self.level)
 
     def with_finish(self, places: slice, finish: Finish) -> "Played":
         level = self.level.copy()
-        last_date = np.full_like(level, -1) if self.last_date is None else self.last_date.copy()
-        finishers = rows_of(level, finish.order)
-        level.ravel()[finishers] = np.arange(places.start, places.stop)[:, None]
-        last_date.ravel()[finishers] = finish.last_date[:, None]
-        return Played(self.league, level, (*self.knockout, *finish.matches), last_date)
+        self.league.kernels.put(level, finish.teams, finish.level + places.start)
+        last_dates = np.full(len(level), -1, np.int32) if self.last_dates is None else self.last_dates.copy()
+        last_dates[places] = finish.last_dates
+        return Played(self.league, level, (*self.knockout, *finish.matches), last_dates)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,8 +53,12 @@ class Standings:
     scoring: Points
     played: Played
     before: "Standings | None"
-    by_lot: Callable[[Ints], Ints]
+    source: MatchSource
     deducted: Ints | None = None
+
+    @property
+    def kernels(self) -> Kernels:
+        return self.source.kernels
 
     @property
     def history(self) -> "list[Standings]":
@@ -70,19 +81,65 @@ class Standings:
         return by_group(self.stage, self.before, Group.lost_to_rounding)
 
     @cached_property
-    def places(self) -> Ints:
-        if not len(self.played.league.dates) and is_settled(self.played.level):
+    def stacked_places(self) -> Ints:
+        """With any parallel groups one below another."""
+        if not self.stage.is_for_points and is_settled(self.played.level):
             return self.played.level
         _, places = deque(self.rulings(), maxlen=1).pop()
         return places
 
     @cached_property
+    def places(self) -> Ints:
+        """Across parallel groups, teams rank by their position in their own, then by the rules but head-to-head."""
+        if not self.stage.has_parallel_groups:
+            return self.stacked_places
+        level = self.kernels.refine(self.stage.layout.tiers[0].take(self.stacked_places), self.points_across_groups)
+        for key in (key for tie_break in self.stage.tie_breaks for key in tie_break.keys_across_groups(self)):
+            level = self.kernels.refine(level, key)
+            if is_settled(level):
+                return level
+        return self.by_lot(level)
+
+    @property
+    def points_across_groups(self) -> Key:
+        """Those won in a smaller group are scaled up to the matches of the larger."""
+        scale, layout = np.ones(len(self.points)), self.stage.layout
+        for places, group in self.stage.placed_groups:
+            if group.pairing.parallel_groups > 1:
+                scale[layout.stacked[places]] = layout.games[places].max() / layout.games[places]
+        if (scale == 1).all():
+            return self.points
+        won = self.played.league.points(self.scoring)
+        return (self.points - won + won * scale.take(self.stacked_places)).astype(np.float32)
+
+    def places_by_group(self, tier: range) -> Ints:
+        """[group, season]: the places of a tier's teams, that of group A first."""
+        teams = self.kernels.order_of(self.stacked_places)[self.stage.layout.stacked[tier]]
+        places: Ints = self.kernels.pick(self.places, teams)
+        return places
+
+    @cached_property
     def order(self) -> Sides:
-        return order_of(self.places)
+        return self.kernels.order_of(self.places)
+
+    def by_lot(self, level: Ints) -> Ints:
+        return self.source.by_lot(level, Purpose.TABLE_LOTS.numbered(len(self.history) - 1))
+
+    @cached_property
+    def group_size(self) -> int:
+        """Where teams are numbered by their seats in equal parallel groups. Else 0."""
+        size, left_over = divmod(len(self.played.level), self.stage.groups[0].pairing.parallel_groups)
+        if self.before or left_over or not self.stage.has_parallel_groups:
+            return 0
+        return size if np.array_equal(self.played.level[:, 0], self.stage.layout.levels) else 0
 
     def refine(self, level: Ints, key: Key) -> Ints:
         """Part the teams on each level by a key, highest first."""
-        return self.played.league.kernels.refine(level, key)
+        if not (size := self.group_size):
+            return self.kernels.refine(level, key)
+        # Each group passes for a small league in seasons of its own, which saves comparing teams across groups.
+        within = self.kernels.refine(level.reshape(size, -1), key.reshape(size, -1))
+        return within.reshape(level.shape) + self.played.level
 
     def rulings(self) -> Iterator[tuple[str, Ints]]:
         """Each rule in turn, with the teams' levels after it, until nobody is level."""

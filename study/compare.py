@@ -132,6 +132,7 @@ def compare(
     strengths: Shapes | None = None,
     idle_attack: Numbers | None = None,
     idle_defence: Numbers | None = None,
+    seeding: Numbers | None = None,
     drift_rounds: Wholes | None = None,
     pool: Wholes | None = None,
     shared: Wholes | None = None,
@@ -171,6 +172,7 @@ def compare(
         strengths: A SciPy distribution, as an object or as in "pareto(5)", or your own function of standard normals.
         idle_attack: Added to the attack of a team with nothing at stake. Real seasons give -0.046.
         idle_defence: Likewise to its defence. They give -0.205.
+        seeding: How well the list behind pots and seeds correlates with strength: 0.8 by default, 1 for named clubs.
         drift_rounds: The rounds in which a team drifts a season's worth, so that longer seasons drift further.
         pool: Draw this many clubs, and let each league take the strongest.
         shared: How many of the pool's strongest are scored apart. By default those of the smallest league.
@@ -209,6 +211,7 @@ def compare(
         "strengths": strengths,
         "idle_attack": idle_attack,
         "idle_defence": idle_defence,
+        "seeding": seeding,
         "drift_rounds": drift_rounds,
         "pool": pool,
         "shared": shared,

@@ -1,13 +1,16 @@
 """Say in words what a format is."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import astuple, dataclass, field
 from typing import Any
 
 import polars as pl
 
 from leaguesweep.analysis.wording import prize_words
 from leaguesweep.engine.errors import InputError
-from leaguesweep.engine.formats.format import MAX_TEAMS, Format, Group, home_match_range, sized
+from leaguesweep.engine.formats.format import MAX_TEAMS, Format, Group, Stage, sized
+from leaguesweep.engine.formats.home_matches import home_match_range
+from leaguesweep.engine.formats.knockouts import Knockout
 from leaguesweep.engine.formats.notation import write_group
 from leaguesweep.engine.formats.points import POINT, Points
 from leaguesweep.engine.models.world import World
@@ -29,7 +32,8 @@ class Explanation(Displayed, StandsForFormat):
         stages: Its groups, in the notation.
         carried: The share of points kept at a split, and how it is rounded.
         rounds: Match dates.
-        matches: In a season.
+        matches: In a season. Where that varies, the most.
+        fewest_matches: Less than that only with a series or a double elimination.
         home_matches: Bounds on those of any club.
         rules: Stage by stage, in sentences.
         assumed: Where a preset departs from the real rules, or guesses.
@@ -43,6 +47,7 @@ class Explanation(Displayed, StandsForFormat):
     carried: str
     rounds: int
     matches: int
+    fewest_matches: int
     home_matches: tuple[int, int]
     rules: tuple[str, ...]
     assumed: tuple[str, ...]
@@ -73,17 +78,34 @@ def group_words(places: slice, group: Group, first: bool) -> str:
     return f"{sentence}." if group.carry == 1 else f"{sentence}, keeping {carry}."
 
 
-def rule_words(format: Format) -> list[str]:
+def points_words(format: Format) -> str:
     points = format.points or Points()
-    scoring = f"A win gives {points.win / POINT:g}, a draw {points.draw / POINT:g} and a loss {points.loss / POINT:g}"
-    lines = [scoring + ("." if format.points else ", unless win_points says otherwise.")]
-    lines.append(f"Played for: {prize_words(format.prizes, format.teams or 0)}.")
+    win, draw, loss, bonus = (worth / POINT for worth in astuple(points))
+    level = f"a win in overtime {draw + bonus:g}, a loss in overtime {draw:g}" if bonus else f"a draw {draw:g}"
+    unless = "" if format.points else ", unless win_points says otherwise"
+    return f"A win gives {win:g}, {level} and a loss {loss:g}{unless}."
+
+
+def stage_words(stage: Stage, number: int) -> Iterator[str]:
+    yield f"Stage {number}, {counted(stage.rounds, 'round')}{', on neutral ground' if stage.neutral else ''}:"
+    for places, group in stage.placed_groups:
+        first, *others = group_words(places, group, number == 1).splitlines()
+        yield from (f"  {first}", *(f"    {line}" for line in others))
+    if stage.is_for_points:
+        yield f"  Level on points: {'; '.join([*(rule.words for rule in stage.tie_breaks), 'lots'])}."
+    if stage.has_parallel_groups:
+        yield "  Across groups, teams rank by place in the group, then by points and those rules but head-to-head."
+    knockouts = ((group.pairing, group.size) for group in stage.groups if isinstance(group.pairing, Knockout))
+    if any(len(knockout.bracket(size).finish) < size for knockout, size in knockouts):
+        yield f"  Teams that go out in the same round stand by {'the table' if number > 1 else 'lot'}."
+
+
+def rule_words(format: Format, teams: int) -> Iterator[str]:
+    if format.has_points:
+        yield points_words(format)
+    yield f"Played for: {prize_words(format.prizes, teams)}."
     for number, stage in enumerate(format.stages, 1):
-        lines.append(f"Stage {number}, {counted(stage.rounds, 'round')}:")
-        lines += [f"  {group_words(places, group, number == 1)}" for places, group in stage.placed_groups]
-        if stage.is_for_points:
-            lines.append(f"  Level on points: {'; '.join([*(rule.words for rule in stage.tie_breaks), 'lots'])}.")
-    return lines
+        yield from stage_words(stage, number)
 
 
 @checks_arguments
@@ -92,7 +114,7 @@ def explain(name: FormatLike, teams: int | None = None) -> Explanation:
 
     Args:
         name: The format: in the notation, or a preset, a format file or a format table.
-        teams: For a format without a size of its own. By default 12.
+        teams: For a format without a size of its own. By default 12, or four to each parallel group.
 
     Returns:
         The figures and the sentences.
@@ -103,7 +125,7 @@ def explain(name: FormatLike, teams: int | None = None) -> Explanation:
     format, table = one_format(name)
     if teams is not None and not 2 <= teams <= MAX_TEAMS:
         raise InputError(f"teams: {teams} cannot be used. It must be from 2 to {MAX_TEAMS}")
-    teams = int(teams or format.teams or World.teams)
+    teams = int(teams or format.usual_teams or World.teams)
     try:
         format = sized(format, teams)
     except InputError as error:
@@ -120,8 +142,9 @@ def explain(name: FormatLike, teams: int | None = None) -> Explanation:
         carried=", ".join(dict.fromkeys(shares)),
         rounds=format.rounds,
         matches=format.matches,
+        fewest_matches=format.fewest_matches,
         home_matches=home_match_range(format.stages),
-        rules=tuple(rule_words(format)),
+        rules=tuple(rule_words(format, teams)),
         assumed=tuple(table.assumed or ()) if table else (),
         _given=from_here(name),
     )

@@ -58,15 +58,16 @@ class Selection:
         if not isinstance(self.columns, str | Mapping | None):
             raise InputError("columns: needs a dict, such as {'home': 'Heim'}")
 
-    def read(self, sources: ResultsSources, single: bool = False) -> list[RealSeason]:
+    def read(self, sources: ResultsSources, single: bool = False, cup: bool = False) -> list[RealSeason]:
         """The seasons of some files, URLs or tables. With `single`, one of several needs `season`.
 
-        Among several, one that cannot be read or has barely begun is left out, with a warning.
+        Among several, one that cannot be read or has barely begun is left out, with a warning. A `cup` is
+        spared the checks that hold for leagues alone.
         """
         wanted, tier, encoding = (
             None if value is None else str(value) for value in (self.season, self.tier, self.encoding)
         )
-        options = wanted, tier, self.date_order, self.columns, encoding, single
+        options = wanted, tier, self.date_order, self.columns, encoding, single, cup
         seasons = usable([reader for source in listed(sources) for reader in season_readers(source, *options)])
         if not seasons:
             raise InputError("no results file was given")

@@ -102,5 +102,5 @@ def table(
     Raises:
         InputError: The file cannot be read, or its matches do not fit the format.
     """
-    (season,) = replace(selection, tournament=None).read(source, single=True)
+    (season,) = replace(selection, tournament=None).read(source, single=True, cup=one_format(format)[0].is_cup)
     return ranked_season(season, format, win_points, deduct, selection.tournament)

@@ -86,10 +86,10 @@ def worlds_of(
         if clubs and block.clubs:
             with under("clubs: "):
                 kind, strengths[0] = clubs.build(block.clubs, kind)
-        idle = optional(block.idle_attack), optional(block.idle_defence)
-        keys = block.alpha, strengths, models_of(block, kind), optional(block.drift_rounds), *idle
-        for alpha, own, model, drift_rounds, attack, defence in product(*keys):
-            yield World(model, own, teams, alpha, drift_rounds, attack, defence)
+        options = optional(block.idle_attack), optional(block.idle_defence), optional(block.seeding)
+        keys = block.alpha, strengths, models_of(block, kind), optional(block.drift_rounds), *options
+        for alpha, own, model, drift_rounds, attack, defence, seeding in product(*keys):
+            yield World(model, own, teams, alpha, drift_rounds, attack, defence, seeding)
 
 
 def contests_of(block: GridTable, formats: list[Format], teams: int) -> tuple[Contest, ...]:
@@ -107,7 +107,8 @@ def contests_of(block: GridTable, formats: list[Format], teams: int) -> tuple[Co
 
 
 def sizes_of(block: GridTable, formats: list[Format]) -> list[int]:
-    return sorted({*(block.teams or filter(None, (format.teams for format in formats)))} or [World.teams])
+    sizes = {*(block.teams or filter(None, (format.teams for format in formats)))}
+    return sorted(sizes or [max(format.usual_teams for format in formats) or World.teams])
 
 
 def check_models(block: GridTable, kinds: list[MatchModel]) -> None:
@@ -138,6 +139,16 @@ def check_models(block: GridTable, kinds: list[MatchModel]) -> None:
         )
 
 
+def check_idle_teams(format: Format) -> None:
+    """Swiss rounds are played after the rest of their stage, so they would know of results still to come."""
+    for number, stage in enumerate(format.stages, 1):
+        if stage.follows_points and sum(group.pairing.ranks_by_points for group in stage.groups) > 1:
+            raise InputError(
+                f"format: '{format.name}' has Swiss rounds beside another group for points in stage {number}, where "
+                "we cannot say who is idle. Leave out idle_attack and idle_defence"
+            )
+
+
 def check_block(block: GridTable, file: SweepFile, formats: list[Format], sizes: list[int]) -> Iterator[str]:
     """Refuse what cannot run, and yield a note for each format that runs in part of the block only."""
     check_models(block, kinds := kinds_of(block, file))
@@ -146,9 +157,10 @@ def check_block(block: GridTable, file: SweepFile, formats: list[Format], sizes:
         if goalless and format.goal_rules:
             raise InputError(
                 f"format: '{format.name}' uses {', '.join(format.goal_rules)}, but the {goalless[0]} model has no "
-                "goals. Use a Poisson model, or a format table with rules that need only results, such as "
-                "level = 'penalties'"
+                "goals. Use a Poisson model, or a format table with rules that need only results"
             )
+        if any(block.idle_attack or ()) or any(block.idle_defence or ()):
+            check_idle_teams(format)
         if format.teams and format.teams not in sizes:
             raise InputError(
                 f"format: '{format.name}' is for {format.teams} teams (its groups add up to that), but teams is "

@@ -115,6 +115,8 @@ class Sweep:
         needed = {*PAPER_METRICS, *self.file.precision, *self.file.metrics}
         if any(league.world.strengths.pool_size for league in self.leagues):
             needed.add("shared_kendall_tau")
+        if any(format.fewest_matches < format.matches for format in self.formats.values()):
+            needed.add("mean_matches")
         if search := self.file.search:
             needed |= {search.objective, search.suspense, *search.floor}
         metrics = {name: metric for name, metric in self.file.known_metrics.items() if name in needed}

@@ -11,14 +11,17 @@ from numpy.typing import NDArray
 
 from leaguesweep.analysis.matches.columns import Columns
 from leaguesweep.analysis.matches.dates import DateOrder, read_dates, unmarked
+from leaguesweep.analysis.matches.names import key_of
 from leaguesweep.analysis.matches.odds import chances_of, price
-from leaguesweep.analysis.matches.rows import NO_DAY, Flags, Rows, Texts
+from leaguesweep.analysis.matches.rows import NO_DAY, Rows, Texts
 from leaguesweep.analysis.matches.scores import Score, full_score, kick_offs
 from leaguesweep.analysis.matches.sheets import BETWEEN_CELLS, cells_of, tidy
 from leaguesweep.analysis.matches.statuses import Status, status_given_scores, status_in_note
-from leaguesweep.engine.arrays import Doubles, Longs
+from leaguesweep.engine.arrays import Doubles, Flags, Longs
 
 SCORE_PARTS = {"goals": "score", "regular": "", "extra_time": "extra_time", "penalties": "penalties"}
+OVERTIME = re.compile(r"\b(\d?OT|SO|AOT|AP|AET|PEN)\b|(?i:overtime|extra.time|shoot.?out|penalties)")
+NORMAL_TIME = {"", "0", "false", "no", "n", "na", "ft", "reg", "regular", "regulation"}
 TABLE_PLACE = re.compile(r"^\(\d+\.\) | \(\d+\.\)$")  # Transfermarkt's (3.) beside a name
 HOME_COUNTRY, AWAY_COUNTRY = re.compile(r" [a-z]{2,3}$"), re.compile(r"^[a-z]{2,3} ")  # FBref's, in cups
 
@@ -157,6 +160,18 @@ class Block:
             return self.column("season").map()
         return (self.column("year") if self.has("year") else Column.of(self.rows["heading"])).map()
 
+    def overtime(self) -> Flags:
+        """Where a column of its own, the status or a note says that a match went beyond normal time."""
+        marked = self.column("status", "remark").map(lambda text: bool(OVERTIME.search(text)), bool)
+        flags: Flags = marked | self.column("overtime").map(lambda text: key_of(text) not in NORMAL_TIME, bool)
+        return flags
+
+    def rounds(self) -> Texts:
+        """With the stage and the group."""
+        groups = self.column("group").map(lambda text: f" group {text.split()[-1]}" if text else "")
+        rounds: Texts = self.column("stage", "round").map() + groups
+        return rounds
+
     def fixtures(self, spellings: dict[str, str], date_order: DateOrder | None) -> Rows:
         (home, away), (scores, codes) = self.teams(spellings), self.scores()
         numbers = np.array([score if isinstance(score, Score) else Score(0, 0) for score in scores], np.int64)[codes]
@@ -178,6 +193,7 @@ class Block:
         remark[unknown] = "the status '" + stated[unknown] + "' is taken to mean played"
         return Rows(
             np.full(len(day), self.unit, object), self.rows["number"].to_numpy(), home, away, day, played,
-            numbers[:, :2], numbers[:, 2], status, self.chances(), self.seasons(day.max() > NO_DAY),
-            self.column("country").map(), self.column("tier").map(), self.column("stage", "round").map(), fault, remark,
+            numbers[:, :2], numbers[:, 2], (numbers[:, 4] > 0) | self.overtime(), status, self.chances(),
+            self.seasons(day.max() > NO_DAY), self.column("country").map(), self.column("tier").map(), self.rounds(),
+            fault, remark,
         )[kept]  # fmt: skip

@@ -9,8 +9,8 @@ from dataclasses import replace
 import numpy as np
 
 from leaguesweep.analysis.matches.calendars import BREAK_DAYS, LONGEST_SEASON_DAYS
-from leaguesweep.analysis.matches.rows import Flags, Rows
-from leaguesweep.engine.arrays import Longs, linked_groups
+from leaguesweep.analysis.matches.rows import Rows
+from leaguesweep.engine.arrays import Flags, Longs, linked_groups
 from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.formats.format import MAX_TEAMS
 from leaguesweep.engine.words import counted, listing
@@ -104,14 +104,17 @@ def check_names(played: Rows) -> None:
             )
 
 
-def check_one_league(played: Rows) -> None:
-    teams, games = played.teams, played.games
-    keys = (played.day * len(teams) + played.sides[0]) * len(teams) + played.sides[1]
+def check_no_repeats(played: Rows) -> None:
+    teams = len(played.teams)
+    keys = (played.day * teams + played.sides[0]) * teams + played.sides[1]
     order = np.argsort(keys, kind="stable")
     if played.is_dated and (repeats := np.flatnonzero(np.diff(keys[order]) == 0)).size:
         first, again = order[repeats[0] : repeats[0] + 2]
         raise InputError(f"{played.place(again)}: repeats the match of {played.place(first)}. Remove one")
-    groups = linked_groups(played.meetings > 0)
+
+
+def check_one_league(played: Rows) -> None:
+    teams, games, groups = played.teams, played.games, linked_groups(played.meetings > 0)
     leagues = [teams[group] for group in np.unique(groups) if games[groups == group].min() >= FEW_MATCHES]
     if len(leagues) > 1:
         raise InputError(f"mixes leagues that never meet, those of {listing(leagues)}. Add a tier column")

@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from leaguesweep.analysis.matches.names import key_of, plain_letters
-from leaguesweep.analysis.matches.rows import Flags, Rows, Texts, grouped
+from leaguesweep.analysis.matches.rows import Rows, Texts, grouped
+from leaguesweep.engine.arrays import Flags
 from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.words import counted, listing
 
@@ -73,10 +74,10 @@ def one_league(rows: Rows, wanted: str | None) -> Rows:
     return rows[tiers[chosen[0]]] if len(tiers) > 1 else rows
 
 
-def league_fixtures(rows: Rows, wanted: str | None) -> tuple[Rows, list[str]]:
+def league_fixtures(rows: Rows, wanted: str | None, keep_cups: bool) -> tuple[Rows, list[str]]:
     """With notes on what is left out."""
     rows, notes = one_league(rows, wanted), []
-    for labels in "tier", "round":
+    for labels in ("tier",) if keep_cups else ("tier", "round"):
         texts = getattr(rows, labels)
         cup = among(texts, {*filter(is_cup, {*texts})})
         if labels == "round" and cup.any():  # the final of a league's play-offs may be called a cup

@@ -28,6 +28,8 @@ NAMES = {
     "played gespielt estado statut stato",
     "round": "round roundname leagueround runde spieltag jornada rodada journee giornata kolejka",
     "stage": "stage phase fase faza matchtype competitiontype type",
+    "group": "group groupname gruppe grupo groupe girone grupa",
+    "overtime": "overtime ot otso decidedin",
     "remark": "notes note comments comment remarks",
     "draw_odds": "drawodds oddsdraw oddsd draw",
 }

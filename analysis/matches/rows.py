@@ -9,13 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from leaguesweep.engine.arrays import Doubles, Longs, meetings_of
+from leaguesweep.engine.arrays import Doubles, Flags, Longs, meetings_of
 from leaguesweep.engine.words import NAMED_MATCHES, listing
 
 NO_DAY = 1  # the least ordinal
 
 Texts = NDArray[np.object_]
-Flags = NDArray[np.bool_]
 
 
 def match_title(home: str, away: str, day: int) -> str:
@@ -38,6 +37,7 @@ class Rows:
     played: Flags
     goals: Longs  # [row, side]
     decider: Longs
+    extra_time: Flags  # whether the goals take it in
     status: Longs
     chances: Doubles  # [row, outcome]
     season: Texts

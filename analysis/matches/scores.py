@@ -42,6 +42,7 @@ class Score(NamedTuple):
     away: int
     decider: int = 0
     is_guess: bool = False  # only the shoot-out was written
+    takes_in_extra_time: bool = False
 
 
 def is_blank(text: str) -> bool:
@@ -108,7 +109,7 @@ def read_score(text: str) -> Score | None:
             score_at = kinds.index("extra") - 1
         else:  # the goals of extra time alone
             pairs[score_at] = first._replace(decider=after_extra_time(first, marked))
-    score = pairs[score_at]
+    score = pairs[score_at]._replace(takes_in_extra_time="extra" in kinds)
     if "shoot_out" in kinds:
         return with_shoot_out(pairs, score_at, kinds.index("shoot_out"))
     if "one_goal" in kinds and score.home == score.away:

@@ -19,7 +19,7 @@ from leaguesweep.analysis.matches.reading import read_fixtures
 from leaguesweep.analysis.matches.rows import NO_DAY, Rows, Texts
 from leaguesweep.analysis.matches.sources import ResultsSource, shown_name
 from leaguesweep.analysis.matches.statuses import Status
-from leaguesweep.engine.arrays import Doubles, Longs
+from leaguesweep.engine.arrays import Doubles, Flags, Longs
 from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.words import counted, listing
 
@@ -42,7 +42,8 @@ class RealSeason:
     """Played matches in order of date. `days` are ordinals, all alike where the file has no dates.
 
     `chances` [match, outcome] are the bookmakers', and NaN where there are none. `deciders` are 1 or -1 where the
-    home or the away side won after the goals shown. `rounds` are the file's names for them.
+    home or the away side won after the goals shown, and `extra_time` says where those take it in. `rounds` are the
+    file's names for them.
     """
 
     source: str
@@ -54,6 +55,7 @@ class RealSeason:
     goals: Longs  # [side, match]
     chances: Doubles
     deciders: Longs
+    extra_time: Flags
     rounds: Texts
     unplayed: tuple[Fixture, ...] = ()
     notes: tuple[str, ...] = ()
@@ -84,19 +86,26 @@ class RealSeason:
             goals=self.goals[:, matches],
             chances=self.chances[matches],
             deciders=self.deciders[matches],
+            extra_time=self.extra_time[matches],
             rounds=self.rounds[matches],
             unplayed=unplayed,
         )
 
 
-def league_matches(rows: Rows) -> tuple[Rows, list[str]]:
-    """A season's played matches in order of date, with notes on those that are left out or in doubt."""
+def league_matches(rows: Rows, is_cup: bool) -> tuple[Rows, list[str]]:
+    """A season's played matches in order of date, with notes on those that are left out or in doubt.
+
+    In a cup, teams may play few matches and never meet, so only its format can say what is amiss.
+    """
     if (faulty := np.flatnonzero(rows.fault != "")).size:
         raise InputError(f"{rows.place(faulty[0])}: {rows.fault[faulty[0]]}")
     if not (played := rows[rows.played].by_date):
         raise InputError("has fixtures, but no results yet")
     notes = []
     checks.check_size(played)
+    if is_cup:
+        checks.check_no_repeats(played)
+        return played, played.remarks
     checks.check_names(played)
     if (outside := checks.outsiders(played)[played.sides].any(axis=0)).any():
         names = listing(np.array(played.teams)[checks.outsiders(played)])
@@ -105,19 +114,20 @@ def league_matches(rows: Rows) -> tuple[Rows, list[str]]:
             f"{played[outside].titles}"
         )
         played = played[~outside]
+    checks.check_no_repeats(played)
     checks.check_one_league(played)
     return played, notes + checks.doubts(played)
 
 
-def real_season(source: str, label: str, rows: Rows) -> RealSeason:
-    (played, notes), waiting = league_matches(rows), rows[~rows.played]
+def real_season(source: str, label: str, rows: Rows, is_cup: bool) -> RealSeason:
+    (played, notes), waiting = league_matches(rows, is_cup), rows[~rows.played]
     if waiting:
         notes.insert(0, f"left out {counted(len(waiting), 'unplayed fixture')}: {waiting.titles}")
         notes += waiting.remarks
     if played.day[-1] > datetime.date.today().toordinal() + 1:
         notes.append(f"{played.place(-1)} has a score, which counts, but is dated {played.date(-1)}")
     teams, listed = played.teams, rows[rows.status != Status.CALLED_OFF] if waiting else rows
-    if waiting and played.usual_games <= FIRST_ROUNDS and listed.usual_games > checks.FEW_MATCHES:
+    if waiting and played.usual_games <= FIRST_ROUNDS and listed.usual_games > (2 if is_cup else checks.FEW_MATCHES):
         teams = sorted(
             {*teams, *np.array(listed.teams, object)[2 * listed.games > listed.usual_games]}, key=str.casefold
         )
@@ -128,7 +138,7 @@ def real_season(source: str, label: str, rows: Rows) -> RealSeason:
     )
     return RealSeason(
         source, label, tuple(teams), played.day, home, away, played.goals.T.copy(), played.chances, played.decider,
-        played.round, unplayed, tuple(notes),
+        played.extra_time, played.round, unplayed, tuple(notes),
     )  # fmt: skip
 
 
@@ -159,12 +169,13 @@ def season_readers(
     columns: str | Mapping[str, str] | None = None,
     encoding: str | None = None,
     single: bool = False,
+    is_cup: bool = False,
 ) -> list[Callable[[], RealSeason]]:
     """One for each wanted season, oldest first, so that each can fail alone. With `single`, one must be wanted."""
     name, given = shown_name(source), given_columns(columns)
     try:
         rows, notes = read_fixtures(source, given, date_order, encoding)
-        rows, left_out = league_fixtures(rows, tier)
+        rows, left_out = league_fixtures(rows, tier, is_cup)
         for note in notes + left_out:
             log.warning("%s: %s.", name, note)
         if not rows:
@@ -190,7 +201,7 @@ def season_readers(
 
     def read(label: str, rows: Rows) -> RealSeason:
         try:
-            return real_season(name, label, rows)
+            return real_season(name, label, rows, is_cup)
         except InputError as error:
             raise InputError(f"{name}, {label}: {error}" if len(every) > 1 else f"{name}: {error}") from None
 

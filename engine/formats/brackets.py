@@ -1,44 +1,14 @@
 """A bracket, as data: rounds of ties, each fed by a seed or by an earlier tie's winner or loser."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import groupby
 from typing import Literal, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
+from leaguesweep.engine.formats.ties import Tie
 
-from leaguesweep.engine.arrays import Ints, Sides, rows_of
-from leaguesweep.engine.matches import Matches
-from leaguesweep.engine.words import counted
-
-LevelTie = Literal["extra_time", "penalties", "seed"]
-LEVEL_WORDS = {"extra_time": "extra time and penalties", "penalties": "penalties", "seed": "the higher seed"}
-
-
-@dataclass(frozen=True)
-class Tie:
-    """How two teams meet in a knockout. The higher seed hosts the only leg, or the second."""
-
-    legs: int = 1
-    level: LevelTie = "extra_time"
-
-    @property
-    def has_extra_time(self) -> bool:
-        return self.level == "extra_time"
-
-    @property
-    def has_penalties(self) -> bool:
-        return self.level != "seed"
-
-    @property
-    def goal_rules(self) -> list[str]:
-        needs = {"aggregate goals": self.legs > 1, "extra time": self.has_extra_time}
-        return [words for words, needed in needs.items() if needed]
-
-    @property
-    def words(self) -> str:
-        return f"{counted(self.legs, 'leg')}, a level tie decided by {LEVEL_WORDS[self.level]}"
+Redraw = Literal["reseed", "lots"]
 
 
 class Feed(NamedTuple):
@@ -48,87 +18,121 @@ class Feed(NamedTuple):
     number: int
 
 
+Pair = tuple[Feed, Feed]
+Slots = list[Feed | None]  # neighbours meet, and None is a bye
+
+
 @dataclass(frozen=True)
 class Round:
-    """With `reseed`, the teams that the feeds bring are paired afresh: the best seed with the worst."""
+    """With `redraw`, the teams that the feeds bring are paired afresh: the best seed with the worst, or by lot.
 
-    pairs: tuple[tuple[Feed, Feed], ...]
+    A round that is played `if_needed` repeats the tie before it, should that tie's first feed have lost it.
+    """
+
+    pairs: tuple[Pair, ...]
     tie: Tie
-    reseed: bool = False
+    redraw: Redraw | None = None
+    if_needed: bool = False
+
+
+def defeats_of(ties: Sequence[tuple[int, Pair]]) -> dict[Feed, tuple[int, ...]]:
+    """For each tie's winner and loser, the rounds lost on the best way there, negated: so the better sort first."""
+    defeats: dict[Feed, tuple[int, ...]] = {}
+    for number, (round, pair) in enumerate(ties):
+        so_far = min(defeats.get(feed, ()) for feed in pair)
+        defeats[Feed("winner", number)], defeats[Feed("loser", number)] = so_far, (*so_far, -round)
+    return defeats
 
 
 @dataclass(frozen=True)
 class Bracket:
-    """`finish` runs from the first place down. The teams of one entry, such as a round's losers, stand by seed."""
-
     rounds: tuple[Round, ...]
-    finish: tuple[tuple[Feed, ...], ...]
+
+    @cached_property
+    def ties(self) -> list[tuple[int, Pair]]:
+        """Each with the number of its round."""
+        return [(number, pair) for number, round in enumerate(self.rounds) for pair in round.pairs]
+
+    @cached_property
+    def finish(self) -> list[list[Feed]]:
+        """Those that go no further, from the first place down. One entry has such as a round's losers."""
+        defeats, going_on = defeats_of(self.ties), {feed for _, pair in self.ties for feed in pair}
+        left = sorted((feed for feed in defeats if feed not in going_on), key=defeats.__getitem__)
+        return [list(feeds) for _, feeds in groupby(left, defeats.__getitem__)]
+
+    @property
+    def home_matches(self) -> tuple[int, int]:
+        """The fewest and the most for a team."""
+        hosted: dict[Feed, tuple[int, int]] = {}
+        for number, (round_number, pair) in enumerate(self.ties):
+            round = self.rounds[round_number]
+            feeds = [feed for other in round.pairs for feed in other] if round.redraw else pair
+            lows, highs = zip(*(hosted.get(feed, (0, 0)) for feed in feeds), strict=True)
+            low, high = round.tie.home_matches
+            so_far = min(lows) + (0 if round.if_needed else low), max(highs) + high
+            hosted[Feed("winner", number)] = hosted[Feed("loser", number)] = so_far
+        lows, highs = zip(*(hosted[feed] for feeds in self.finish for feed in feeds), strict=True)
+        return min(lows), max(highs)
 
 
-@dataclass(frozen=True, eq=False)
-class Finish:
-    """A group's teams [place, season], the date on which each place was settled, and the matches that did it."""
-
-    order: Sides
-    last_date: Ints
-    matches: list[Matches]
-
-
-# From a round's dates, higher seeds and lower seeds: which of the lower go through, and the matches played.
-Decide = Callable[[Tie, Ints, Sides, Sides], tuple[NDArray[np.bool_], list[Matches]]]
+def in_bracket_order(feeds: Sequence[Feed]) -> Slots:
+    """The first get the byes, and would each meet the last that are left."""
+    order = [0]
+    while len(order) < len(feeds):
+        order = [seed for high in order for seed in (high, 2 * len(order) - 1 - high)]
+    return [feeds[seed] if seed < len(feeds) else None for seed in order]
 
 
-@lru_cache(maxsize=256)
-def single_elimination(size: int, tie: Tie, final: Tie, reseed: bool) -> Bracket:
-    """The top seeds get the byes, and the best left meets the worst left."""
-    alive = [Feed("seed", seed) for seed in range(size)]
-    rounds: list[Round] = []
-    exits: list[tuple[Feed, ...]] = []
-    ties_so_far = 0
-    while len(alive) > 1:
-        going_through = 2 ** ((len(alive) - 1).bit_length() - 1)
-        byes = 2 * going_through - len(alive)
-        pairs = tuple(zip(alive[byes:going_through], reversed(alive[going_through:]), strict=True))
-        rounds.append(Round(pairs, final if len(alive) == 2 else tie, reseed))
-        numbers = range(ties_so_far, ties_so_far + len(pairs))
-        exits.append(tuple(Feed("loser", number) for number in numbers))
-        alive = alive[:byes] + [Feed("winner", number) for number in numbers]
-        ties_so_far += len(pairs)
-    return Bracket(tuple(rounds), (tuple(alive), *reversed(exits)))
+@dataclass
+class Draft:
+    """A bracket's ties as they are made, each with the number of its round."""
 
+    ties: list[tuple[int, Pair]] = field(default_factory=list)
 
-def by_seed(seeds: Sides) -> Sides:
-    """NumPy sorts each season's column by itself, which is slow even where there is nothing to sort."""
-    return np.sort(seeds, axis=0) if len(seeds) > 1 else seeds
+    def pair_off(self, slots: Slots, round: int) -> tuple[Slots, Slots]:
+        """The winners and the losers."""
+        winners: Slots = []
+        losers: Slots = []
+        for one, other in zip(slots[::2], slots[1::2], strict=True):
+            winners.append(Feed("winner", len(self.ties)) if one and other else one or other)
+            losers.append(Feed("loser", len(self.ties)) if one and other else None)
+            if one and other:
+                self.ties.append((round, (one, other)))
+        return winners, losers
 
+    def eliminate(self, slots: Slots, round: int, for_every_place: bool) -> None:
+        while len(slots) > 1:
+            slots, losers = self.pair_off(slots, round)
+            round += 1
+            if for_every_place:
+                self.eliminate(losers, round, for_every_place)
 
-def play_bracket(bracket: Bracket, seeded: Sides, dates: Ints, decide: Decide) -> Finish:
-    """`seeded[seed, season]` names the teams."""
-    size, seasons = seeded.shape
-    ties = sum(len(round.pairs) for round in bracket.rounds)
-    first_row = {"seed": 0, "winner": size, "loser": size + ties}
-    seeds = np.empty((size + 2 * ties, seasons), np.uint8)  # the seed that each feed brings
-    seeds[:size] = np.arange(size, dtype=np.uint8)[:, None]
-    known_on = np.zeros(len(seeds), np.int32)
+    def eliminate_twice(self, slots: Slots) -> None:
+        """Each round's losers drop into the losers' bracket, from alternate ends so that few meet again soon."""
+        slots, survivors = self.pair_off(slots, 0)
+        round = 0
+        while len(slots) > 1:
+            round += 1
+            survivors, _ = self.pair_off(survivors, 2 * round - 1)
+            slots, dropping = self.pair_off(slots, round)
+            meeting = zip(dropping[::-1] if round % 2 else dropping, survivors, strict=True)
+            survivors, _ = self.pair_off([feed for pair in meeting for feed in pair], 2 * round)
+        winner, loser = self.pair_off(slots + survivors, 2 * round + 1)
+        self.pair_off(winner + loser, 2 * round + 2)
 
-    def rows(feeds: tuple[Feed, ...]) -> list[int]:
-        return [first_row[feed.source] + feed.number for feed in feeds]
+    def add_third_place(self) -> None:
+        """Between those that the finalists beat, unless one had a bye or they play on already."""
+        round, final = self.ties[-1]
+        losers = [Feed("loser", feed.number) for feed in final if feed.source == "winner"]
+        if len(losers) == 2 and not any(feed in pair for _, pair in self.ties for feed in losers):
+            self.pair_off([*losers], round)
 
-    played: list[Matches] = []
-    ties_so_far = 0
-    for round in bracket.rounds:
-        count, days, dates = len(round.pairs), dates[: round.tie.legs], dates[round.tie.legs :]
-        one, other = (seeds[rows(side)] for side in zip(*round.pairs, strict=True))
-        if round.reseed:
-            best_first = by_seed(np.concatenate([one, other]))
-            one, other = best_first[:count], best_first[count:][::-1]
-        high, low = np.minimum(one, other), np.maximum(one, other)
-        upset, legs = decide(round.tie, days, seeded.take(rows_of(seeded, high)), seeded.take(rows_of(seeded, low)))
-        played += legs
-        for source, found in ("winner", np.where(upset, low, high)), ("loser", np.where(upset, high, low)):
-            start = first_row[source] + ties_so_far
-            seeds[start : start + count], known_on[start : start + count] = found, days[-1]
-        ties_so_far += count
-    by_place = np.concatenate([by_seed(seeds[rows(feeds)]) for feeds in bracket.finish])
-    last_date = np.concatenate([known_on[rows(feeds)] for feeds in bracket.finish])
-    return Finish(seeded.take(rows_of(seeded, by_place)), last_date, played)
+    def rounds(self) -> list[tuple[Pair, ...]]:
+        """Those that have ties, which are numbered anew in that order."""
+        order = sorted(range(len(self.ties)), key=lambda number: self.ties[number][0])
+
+        def renumbered(feed: Feed) -> Feed:
+            return feed if feed.source == "seed" else feed._replace(number=order.index(feed.number))
+
+        by_round = groupby((self.ties[number] for number in order), lambda tie: tie[0])
+        return [tuple((renumbered(one), renumbered(other)) for _, (one, other) in ties) for _, ties in by_round]

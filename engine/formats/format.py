@@ -9,11 +9,13 @@ from typing import Literal
 import numpy as np
 
 from leaguesweep.engine.arrays import Ints
-from leaguesweep.engine.errors import InputError
+from leaguesweep.engine.errors import InputError, under
+from leaguesweep.engine.formats.layout import Layout
 from leaguesweep.engine.formats.pairings import Pairing, Rest
 from leaguesweep.engine.formats.points import POINT, Points
 from leaguesweep.engine.formats.prizes import Prizes
-from leaguesweep.engine.formats.tie_breaks import PAPER_TIE_BREAKS, TieBreak
+from leaguesweep.engine.formats.tie_breaks import PAPER_TIE_BREAKS, ByRule, TieBreak
+from leaguesweep.engine.formats.written_ties import GroupsBefore
 
 MAX_TEAMS = 128
 MAX_STAGES = 20
@@ -42,10 +44,6 @@ class Group:
     def matches(self) -> int:
         return self.pairing.matches(self.size)
 
-    @cached_property
-    def games_for_points(self) -> int:
-        return self.pairing.games_for_points(self.size)
-
     def carried(self, points: Ints) -> Ints:
         """The share of the points that is kept, rounded to a whole point."""
         if self.carry == 1:
@@ -62,10 +60,14 @@ class Group:
 
 @dataclass(frozen=True)
 class Stage:
-    """Its groups run down the table, and nobody finishes the stage above a team of a higher group."""
+    """Its groups run down the table, and nobody finishes the stage above a team of a higher group.
+
+    `neutral` says where its matches for points are played.
+    """
 
     groups: tuple[Group, ...]
     tie_breaks: tuple[TieBreak, ...] = PAPER_TIE_BREAKS
+    neutral: bool = False
 
     @cached_property
     def rounds(self) -> int:
@@ -82,7 +84,30 @@ class Stage:
 
     @cached_property
     def leaves_pairs_uneven(self) -> bool:
-        return any(group.pairing.leaves_pairs_uneven for group in self.groups)
+        return not self.neutral and any(group.pairing.leaves_pairs_uneven for group in self.groups)
+
+    @cached_property
+    def has_parallel_groups(self) -> bool:
+        return any(group.pairing.parallel_groups > 1 for group in self.groups)
+
+    @property
+    def is_drawn(self) -> bool:
+        return any(group.pairing.is_drawn for group in self.groups)
+
+    @cached_property
+    def follows_points(self) -> bool:
+        return any(group.pairing.follows_points for group in self.groups)
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout.of([(places, group.pairing) for places, group in self.placed_groups])
+
+    def groups_at(self, places: slice) -> GroupsBefore | None:
+        """The parallel groups that fill these places, if any do."""
+        for own, group in self.placed_groups:
+            if group.pairing.parallel_groups > 1 and own.start <= places.start and places.stop <= own.stop:
+                return GroupsBefore(group.pairing.parallel_groups, group.size, own.start - places.start)
+        return None
 
     @cached_property
     def placed_groups(self) -> list[tuple[slice, Group]]:
@@ -91,8 +116,9 @@ class Stage:
 
     @cached_property
     def without_scoring(self) -> "Stage":
-        """Stages that are equal in this play the same matches."""
-        return Stage(tuple(Group(group.size, group.pairing) for group in self.groups))
+        """Stages that are equal in this play the same matches, for the same points if they follow those."""
+        groups = (group if group.pairing.follows_points else Group(group.size, group.pairing) for group in self.groups)
+        return Stage(tuple(groups), neutral=self.neutral)
 
 
 @dataclass(frozen=True)
@@ -110,7 +136,9 @@ class Format:
             raise InputError(f"a format has 1 to {MAX_STAGES} stages, not {len(self.stages)}")
         first, *others = self.stages[0].groups
         if others or first.carry != 1:
-            raise InputError("the first stage has one group and carries no points: there is no table yet")
+            raise InputError(
+                "the first stage has no table yet to split, nor points to carry. Write parallel groups like 8x1RR"
+            )
         for number, stage in enumerate(self.stages, 1):
             if not any(group.pairing.plays for group in stage.groups):
                 raise InputError(f"nobody plays in stage {number}: give a group some legs, or a knockout")
@@ -130,11 +158,30 @@ class Format:
     def matches(self) -> int:
         return sum(stage.matches for stage in self.stages)
 
+    @cached_property
+    def fewest_matches(self) -> int:
+        return sum(group.pairing.fewest_matches(group.size) for stage in self.stages for group in stage.groups)
+
+    @property
+    def is_cup(self) -> bool:
+        """Whether it begins with anything but a round robin of all."""
+        return not self.stages[0].groups[0].pairing.meetings
+
+    @property
+    def uses_seeding(self) -> bool:
+        by_seed = any(ByRule("seed") in stage.tie_breaks for stage in self.stages)
+        return by_seed or self.stages[0].groups[0].pairing.uses_seeding
+
+    @property
+    def usual_teams(self) -> int:
+        """Its own size, or the one that its first stage suggests. 0 if any will do."""
+        return self.teams or min(self.stages[0].groups[0].pairing.usual_teams, MAX_TEAMS)
+
     @property
     def legs(self) -> int | None:
         """Those of a plain round robin, whatever its name and tie-breaks. None for any other format."""
         meetings = self.stages[0].groups[0].pairing.meetings
-        return meetings if meetings and len(self.stages) == 1 else None
+        return meetings if meetings and len(self.stages) == 1 and not self.stages[0].neutral else None
 
     @property
     def has_points(self) -> bool:
@@ -142,7 +189,10 @@ class Format:
 
     @property
     def with_all_points_carried(self) -> tuple[Stage, ...]:
-        return tuple(replace(stage, groups=stage.without_scoring.groups) for stage in self.stages)
+        return tuple(
+            replace(stage, groups=tuple(Group(group.size, group.pairing) for group in stage.groups))
+            for stage in self.stages
+        )
 
     @cached_property
     def goal_rules(self) -> list[str]:
@@ -159,7 +209,7 @@ class Contest:
     points: Points
 
 
-def sized_stage(stage: Stage, number: int, teams: int) -> Stage:
+def sized_stage(stage: Stage, number: int, teams: int, before: Stage | None) -> Stage:
     unsized = sum(not group.size for group in stage.groups)
     left = teams - sum(group.size for group in stage.groups)
     shares = iter((left + k) // unsized for k in range(unsized))  # the upper groups are the smaller
@@ -170,7 +220,13 @@ def sized_stage(stage: Stage, number: int, teams: int) -> Stage:
             f"with {teams} teams, stage {number} has a group too small to play. "
             f"It needs {short[0]} teams, so use at least {max(needed, teams + 1)}"
         )
-    return replace(stage, groups=tuple(group for group in groups if group.size))
+    settled = []
+    with under(f"stage {number}: "):
+        for places, group in Stage(tuple(group for group in groups if group.size)).placed_groups:
+            pairing = group.pairing.after(before.groups_at(places) if before else None, group.size)
+            pairing.check(group.size)
+            settled.append(replace(group, pairing=pairing))
+    return replace(stage, groups=tuple(settled))
 
 
 @lru_cache(maxsize=4096)
@@ -178,23 +234,12 @@ def sized(format: Format, teams: int) -> Format:
     """The format for a league of this size, with every group's size filled in."""
     if format.teams not in (None, teams):
         raise InputError(f"it is a format for {format.teams} teams, not {teams}")
-    stages = tuple(sized_stage(stage, number, teams) for number, stage in enumerate(format.stages, 1))
-    result = replace(format, stages=stages, prizes=format.prizes.within(teams))
+    stages: list[Stage] = []
+    for number, stage in enumerate(format.stages, 1):
+        stages.append(sized_stage(stage, number, teams, stages[-1] if stages else None))
+    result = replace(format, stages=tuple(stages), prizes=format.prizes.within(teams))
     if max(format.prizes.places, default=0) >= teams:
         raise InputError(f"prize_places has {max(format.prizes.places)}, but the last line is below place {teams - 1}")
     if result.rounds > MAX_ROUNDS:
         raise InputError(f"it lasts {result.rounds:,} rounds, and the limit is {MAX_ROUNDS:,}. Use fewer legs")
     return result
-
-
-def home_match_range(stages: tuple[Stage, ...]) -> tuple[int, int]:
-    """Bounds on a club's home matches in sized stages."""
-    teams = stages[0].groups[0].size
-    fewest, most, uneven = np.zeros(teams, int), np.zeros(teams, int), False
-    for stage in stages:
-        for places, group in stage.placed_groups:
-            if group.pairing.plays:
-                low, high = group.pairing.home_matches(group.size, uneven)
-                fewest[places], most[places] = fewest[places].min() + low, most[places].max() + high
-        uneven |= stage.leaves_pairs_uneven
-    return int(fewest.min()), int(most.max())

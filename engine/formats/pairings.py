@@ -1,7 +1,7 @@
 """Who meets whom within a group.
 
-A new pairing is one subclass here, listed in `PAIRINGS`. The notation, format files, `formats NAME`, the engine and
-the suspense metrics all learn of it through these methods.
+A new pairing is one subclass of `Pairing`, listed in `notation.PAIRINGS`. The notation, format files, `formats NAME`,
+the engine and the suspense metrics all learn of it through these methods.
 """
 
 import re
@@ -11,21 +11,42 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
+from leaguesweep.engine.arrays import Ints
 from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.fixtures import Schedule, single_leg
-from leaguesweep.engine.formats.brackets import Bracket, Finish, Tie, play_bracket, single_elimination
+from leaguesweep.engine.formats.tie_breaks import PAPER_TIE_BREAKS, TieBreak
 from leaguesweep.engine.words import counted
 
 if TYPE_CHECKING:
-    from leaguesweep.engine.stages import Entrants
+    from leaguesweep.engine.entrants import Entrants
+    from leaguesweep.engine.formats.written_ties import GroupsBefore
+    from leaguesweep.engine.knockout import Finish
+    from leaguesweep.engine.matches import Matches
 
 MAX_LEGS = 100
 
 
+def even_pots(size: int, pots: int) -> list[int]:
+    """Their sizes."""
+    if size % pots:
+        raise InputError(f"{size} teams do not divide into {pots} equal pots")
+    return [size // pots] * pots
+
+
+def seeds_words(has_table: bool) -> str:
+    return "the table" if has_table else "the seeding list"
+
+
 class Pairing(ABC):
-    """A frozen dataclass. Its matches come from `schedule`, from `play_out`, or from both."""
+    """A frozen dataclass. Its matches come from `schedule`, from `play_for_points`, or from `play_out`.
+
+    A group's teams take its *seats* in the order of the table, unless they are drawn from `pot_sizes`.
+    """
 
     plays: ClassVar[bool] = True
+    is_drawn: ClassVar[bool] = False  # whether a draw says who meets whom for points
+    follows_points: ClassVar[bool] = False  # whether the points so far do
+    usual_tie_breaks: ClassVar[tuple[TieBreak, ...]] = PAPER_TIE_BREAKS
     ranks_by_points: ClassVar[bool]  # or else it settles its places itself
 
     @classmethod
@@ -39,13 +60,20 @@ class Pairing(ABC):
 
     @abstractmethod
     def words(self, seeded: bool) -> str:
-        """What the teams do, such as 'play 2 round robins'. They are `seeded` if there is a table before."""
+        """What the teams do, such as 'play 2 round robins'. They are `seeded` if there is a table before.
+
+        Further sentences may follow, a line each.
+        """
 
     @abstractmethod
     def rounds(self, size: int) -> int: ...
 
     @abstractmethod
-    def matches(self, size: int) -> int: ...
+    def matches(self, size: int) -> int:
+        """The most."""
+
+    def fewest_matches(self, size: int) -> int:
+        return self.matches(size)
 
     @abstractmethod
     def home_matches(self, size: int, uneven_so_far: bool) -> tuple[int, int]:
@@ -71,20 +99,62 @@ class Pairing(ABC):
         return 2 if self.plays else 0
 
     @property
+    def usual_teams(self) -> int:
+        """The size that it suggests for a league that states none. 0 if any will do."""
+        return 0
+
+    @property
+    def parallel_groups(self) -> int:
+        """How many are played side by side. Seat s is then in group s % that."""
+        return 1
+
+    @property
+    def uses_seeding(self) -> bool:
+        """Whether, as a first stage, it takes the teams in the order of the seeding list."""
+        return False
+
+    def drawn_from(self, pots: int, across: int) -> "Pairing":
+        """With these keys of a format file, which are 0 where they are not given."""
+        if across:
+            raise InputError("'across' is for parallel groups, such as pairing = '2x2RR'")
+        if pots:
+            raise InputError("'pots' is for parallel groups, a league phase or a knockout")
+        return self
+
+    def on_neutral_ground(self) -> "Pairing":
+        """With its knockout ties there. Where matches for points are played is the stage's to say."""
+        return self
+
+    def after(self, groups: "GroupsBefore | None", size: int) -> "Pairing":
+        """As it is played by teams that come from these parallel groups, or from none."""
+        return self
+
+    def check(self, size: int) -> None:  # noqa: B027
+        """Raise an InputError if it cannot be played by so many teams, though they are not too few."""
+
+    def pot_sizes(self, size: int) -> list[int]:
+        """From the top down. The teams of each pot take its seats by lot."""
+        return []
+
+    @property
     def leaves_pairs_uneven(self) -> bool:
         """Whether some team may host a rival for points more often than it visits. Later stages even that out."""
         return self.ranks_by_points and not (self.meetings and self.meetings % 2 == 0)
 
-    def games_for_points(self, size: int) -> int:
-        """The most that a team plays."""
+    def games_for_points(self, size: int) -> Ints:
+        """For each seat."""
         schedule = self.schedule(size)
-        return int(np.bincount(np.concatenate([schedule.home, schedule.away]), minlength=size).max())
+        return np.bincount(np.concatenate([schedule.home, schedule.away]), minlength=size).astype(np.int32)
 
     def schedule(self, size: int) -> Schedule:
-        """The matches for points that are known when the stage begins, by place and round within the group."""
+        """The matches for points that are known when the stage begins, by seat and round within the group."""
         return Schedule.of([])
 
-    def play_out(self, entrants: "Entrants") -> Finish | None:
+    def play_for_points(self, entrants: "Entrants") -> "list[Matches]":
+        """Play the matches for points that depend on results, a round at a time."""
+        return []
+
+    def play_out(self, entrants: "Entrants") -> "Finish | None":
         """Play the matches that depend on results, a round at a time, and settle the group's places."""
         return None
 
@@ -110,6 +180,9 @@ class Rest(Pairing):
 
     def words(self, seeded: bool) -> str:
         return "stay as they are"
+
+    def drawn_from(self, pots: int, across: int) -> Pairing:
+        return self
 
     def rounds(self, size: int) -> int:
         return 0
@@ -148,8 +221,8 @@ class RoundRobin(Pairing):
     def meetings(self) -> int:
         return self.legs
 
-    def games_for_points(self, size: int) -> int:
-        return self.legs * (size - 1)
+    def games_for_points(self, size: int) -> Ints:
+        return np.full(size, self.legs * (size - 1), np.int32)
 
     def words(self, seeded: bool) -> str:
         return f"play {counted(self.legs, 'round robin')}"
@@ -175,62 +248,3 @@ class RoundRobin(Pairing):
             legs.append(np.column_stack([day + leg * self.rounds(size) // self.legs, home, away, surplus]))
             home, away, surplus = away, home, -surplus
         return Schedule.of(np.concatenate(legs))
-
-
-@dataclass(frozen=True)
-class Knockout(Pairing):
-    """Single elimination."""
-
-    tie: Tie = Tie()
-    final: Tie = Tie()
-    reseed: bool = False
-    ranks_by_points = False
-
-    @classmethod
-    def read(cls, text: str) -> Self | None:
-        legs = {"KO": 1, "1KO": 1, "2KO": 2}.get(text)
-        return cls(Tie(legs), Tie(legs)) if legs else None
-
-    @property
-    def notation(self) -> str:
-        return "2KO" if self.tie.legs == 2 else "KO"
-
-    @property
-    def written(self) -> dict[str, Any]:
-        final = {"final_legs": self.final.legs, "final_level": self.final.level}
-        return {"knockout": {"legs": self.tie.legs, "level": self.tie.level, **final, "reseed": self.reseed}}
-
-    @property
-    def goal_rules(self) -> list[str]:
-        return self.tie.goal_rules + self.final.goal_rules
-
-    def words(self, seeded: bool) -> str:
-        seeding = "reseeded every round" if self.reseed else "seeded by the table"
-        final = f"; the final has {self.final.words}" if self.final != self.tie else ""
-        drawn = "drawn by lot, as is each tie's venue"
-        return f"play a knockout, {seeding if seeded else drawn}: {self.tie.words}{final}"
-
-    def bracket(self, size: int) -> Bracket:
-        return single_elimination(size, self.tie, self.final, self.reseed)
-
-    def rounds(self, size: int) -> int:
-        return sum(round.tie.legs for round in self.bracket(size).rounds)
-
-    def matches(self, size: int) -> int:
-        return sum(round.tie.legs * len(round.pairs) for round in self.bracket(size).rounds)
-
-    def home_matches(self, size: int, uneven_so_far: bool) -> tuple[int, int]:
-        """Everyone hosts one of two legs, and at best every single leg. A bye may lead to a single leg away."""
-        rounds = self.bracket(size).rounds
-        first_ties = rounds[:1] if 2 * len(rounds[0].pairs) == size else rounds[:2]
-        return int(all(round.tie.legs == 2 for round in first_ties)), len(rounds)
-
-    def play_out(self, entrants: "Entrants") -> Finish:
-        return play_bracket(self.bracket(len(entrants.order)), entrants.order, entrants.dates, entrants.decide_ties)
-
-
-PAIRINGS: tuple[type[Pairing], ...] = (RoundRobin, Knockout, Rest)
-
-
-def read_pairing(text: str) -> Pairing | None:
-    return next(filter(None, (kind.read(text) for kind in PAIRINGS)), None)

@@ -90,6 +90,47 @@ def away_wins(matches: Matches, points: Points, among: Ints | None) -> Key:
     return replace(matches, goals=one_goal_a_win).goals_scored(among, away_only=True)
 
 
+def of_opponents(table: "Standings", stage: int | None, total: Total, weights: Points = Points(1, 1, 1)) -> Key:
+    values = table.total(total, stage).astype(np.int64)
+    return table.total(lambda matches, *_: matches.of_opponents(values, weights), stage)
+
+
+@rule("opponents' points")
+def opponents_points(table: "Standings", stage: int | None) -> Key:
+    return of_opponents(table, stage, Matches.points)
+
+
+@rule("Buchholz (the opponents' points)")
+def buchholz(table: "Standings", stage: int | None) -> Key:
+    return opponents_points(table, stage)
+
+
+@rule("Sonneborn-Berger (the points of the opponents beaten, and half of those drawn with)")
+def sonneborn_berger(table: "Standings", stage: int | None) -> Key:
+    return of_opponents(table, stage, Matches.points, Points(2, 1, 0))
+
+
+@rule("opponents' goal difference", needs_goals=True)
+def opponents_goal_difference(table: "Standings", stage: int | None) -> Key:
+    return of_opponents(table, stage, goal_difference)
+
+
+@rule("opponents' goals scored", needs_goals=True)
+def opponents_goals(table: "Standings", stage: int | None) -> Key:
+    return of_opponents(table, stage, goals)
+
+
+@rule("points a match")
+def points_per_match(table: "Standings", stage: int | None) -> Key:
+    played = table.total(lambda matches, _, among: matches.points(Points(1, 1, 1)), stage)
+    return (table.total(Matches.points, stage) / np.maximum(played, 1)).astype(np.float32)
+
+
+@rule("the seeding list", takes_stage=False)
+def seed(table: "Standings", stage: int | None) -> Key:
+    return -table.source.seeding
+
+
 @rule("points at the end", looks_back=True)
 def earlier_points(table: "Standings", stage: int | None) -> Key:
     return table.earlier(stage).points
@@ -119,6 +160,9 @@ class ByRule:
     def separate(self, table: "Standings", level: Ints) -> Iterator[tuple[str, Ints]]:
         """The name of each step, and the teams' levels after it."""
         yield self.rule, table.refine(level, RULES[self.rule].key(table, self.stage))
+
+    def keys_across_groups(self, table: "Standings") -> Iterator[Key]:
+        yield RULES[self.rule].key(table, self.stage)
 
     @property
     def goal_rules(self) -> list[str]:
@@ -153,6 +197,9 @@ class HeadToHead:
                 yield f"head_to_head_{name}", level
             if not self.reapply or np.array_equal(level, mini_league):
                 return
+
+    def keys_across_groups(self, table: "Standings") -> Iterator[Key]:
+        yield from ()
 
     @property
     def goal_rules(self) -> list[str]:

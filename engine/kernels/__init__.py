@@ -4,7 +4,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Literal, Protocol, cast
 
-from leaguesweep.engine.arrays import Bytes, Floats, Ints, Key, Longs, Sides, Words
+from leaguesweep.engine.arrays import Bytes, Floats, Ints, Key, Longs, Sides, Values, Words
 
 Engine = Literal["numba", "numpy"]
 
@@ -14,6 +14,7 @@ class Kernels(Protocol):
 
     open_streams: Callable[[int, int, int, int, int], Words]
     walk: Callable[[Words, Floats, Floats, Floats, Floats], None]
+    draw_uniforms: Callable[[int, int, int, Words], Floats]
     interpolate: Callable[[Floats, Floats, float], Floats]
     play_poisson: Callable[[Floats, Floats, Floats, Floats, float, float, float, Ints, Sides, Sides], Ints]
     play_ordinal: Callable[[Floats, Floats, Floats, Floats, float, float, Ints, Sides, Sides], Ints]
@@ -23,8 +24,15 @@ class Kernels(Protocol):
     cross_table: Callable[[Sides, Sides, Ints, int], Ints]
     points_among: Callable[[Ints, Ints, int, int], Ints]
     tally_goals: Callable[[Sides, Sides, Ints, Ints, bool, bool], Longs]
+    tally_points: Callable[[Sides, Sides, Ints, Ints, int, int, int], Ints]
+    tally_opponents: Callable[[Sides, Sides, Ints, Longs, int, int, int], Longs]
     refine: Callable[[Ints, Key], Ints]
     discordant_pairs: Callable[[Ints | Floats, Ints | Floats], Ints]
+    pick: Callable[[Values, Sides], Values]
+    put: Callable[[Values, Sides, Values], None]
+    order_of: Callable[[Ints], Sides]
+    shuffle_pots: Callable[[Sides, Floats, Ints], Sides]
+    pair_swiss_round: Callable[[Sides, Ints, Bytes, Values, int], tuple[Sides, Sides, Sides]]
     settle_points: Callable[[Ints, Sides, Sides, Ints, int, int], None]
     sure_above: Callable[[Ints, Ints, Ints], Bytes]
     reach: Callable[[Bytes, Bytes], Bytes]

@@ -1,26 +1,48 @@
 """The compiled kernels. `twins.py` says in plain NumPy what each of them does."""
 
+from leaguesweep.engine.kernels import sequential
 from leaguesweep.engine.kernels.bounds import reach, settle_points, sure_above, through_stage
-from leaguesweep.engine.kernels.draws import interpolate, open_streams, walk
+from leaguesweep.engine.kernels.compiling import also_compiled, kernel
+from leaguesweep.engine.kernels.draws import draw_uniforms, interpolate, open_streams, walk
+from leaguesweep.engine.kernels.picking import order_of, pick, put
 from leaguesweep.engine.kernels.play import play_matrix, play_ordinal, play_poisson, shift_ratings, side_on_the_day
-from leaguesweep.engine.kernels.ranks import cross_table, discordant_pairs, points_among, refine, tally_goals
+from leaguesweep.engine.kernels.ranks import (
+    cross_table,
+    discordant_pairs,
+    points_among,
+    refine,
+    tally_goals,
+    tally_opponents,
+    tally_points,
+)
+
+also_compiled(*sequential.HELPERS)
+pair_swiss_round, shuffle_pots = kernel(sequential.pair_swiss_round), kernel(sequential.shuffle_pots)
 
 __all__ = [
     "cross_table",
     "discordant_pairs",
+    "draw_uniforms",
     "interpolate",
     "open_streams",
+    "order_of",
+    "pair_swiss_round",
+    "pick",
     "play_matrix",
     "play_ordinal",
     "play_poisson",
     "points_among",
+    "put",
     "reach",
     "refine",
     "settle_points",
     "shift_ratings",
+    "shuffle_pots",
     "side_on_the_day",
     "sure_above",
     "tally_goals",
+    "tally_opponents",
+    "tally_points",
     "through_stage",
     "walk",
 ]

@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 import numba
 from filelock import FileLock
 from numba.core import caching
+from numba.extending import register_jitable
 
 from leaguesweep.engine.kernels.cache import cache_folder
 
@@ -85,3 +86,9 @@ def inlined(function: Function) -> Function:
 def helper(function: Function) -> Function:
     """Compile a function without a cache of its own: a kernel's cache includes what it calls."""
     return cast(Function, numba.njit(**OPTIONS)(function))
+
+
+def also_compiled(*functions: Callable[..., object]) -> None:
+    """Let kernels call these plain functions, which stay as they are for Python."""
+    for function in functions:
+        register_jitable(forceinline=True, **OPTIONS)(function)

@@ -16,7 +16,7 @@ DATES_AT_ONCE = 4  # the generator stays in registers for this long
 
 
 @inlined
-def philox(season: Lanes, team: int, purpose: int, seed: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+def philox(season: Lanes, team: int | Lanes, purpose: int, seed: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
     """Words are the low halves of 64-bit lanes, as vector multipliers want them."""
     zero = season & 0
     a, b, c, d = season, zero + team, zero + purpose, zero
@@ -28,6 +28,11 @@ def philox(season: Lanes, team: int, purpose: int, seed: int) -> tuple[Lanes, La
     return a, b, c, d
 
 
+@inlined
+def packed(even: Lanes, odd: Lanes) -> Lanes:
+    return view((even & LOW) | (odd << 32), uint32)
+
+
 @kernel
 def open_streams(seed: int, first: int, purpose: int, teams: int, seasons: int) -> Words:
     states, numbers = np.empty((4, teams, seasons), uint32), np.arange(first, first + seasons).astype(uint32)
@@ -36,7 +41,7 @@ def open_streams(seed: int, first: int, purpose: int, teams: int, seasons: int) 
             pairs = view(load_half(numbers, (s,)), uint64)
             even, odd = philox(pairs, team, purpose, seed), philox(pairs >> 32, team, purpose, seed)
             for word in range(4):
-                store(states, (word, team, s), view((even[word] & LOW) | (odd[word] << 32), uint32))
+                store(states, (word, team, s), packed(even[word], odd[word]))
     return states
 
 
@@ -68,6 +73,19 @@ def draw_words(states: Words, team: int, words: Words) -> None:
 def uniform(word: Lanes) -> Lanes:
     """The midpoint of one of 2**23 equal parts of (0, 1)."""
     return view((word >> 9) | ONE_BITS, float32) - (1 - 2.0**-24)
+
+
+@kernel
+def draw_uniforms(seed: int, first: int, purpose: int, clubs: Words) -> Floats:
+    uniforms, numbers = np.empty(clubs.shape, float32), np.arange(first, first + clubs.shape[1]).astype(uint32)
+    for row in range(len(clubs)):
+        for s in range(0, clubs.shape[1], HALF):
+            pairs, teams = view(load_half(numbers, (s,)), uint64), view(load_half(clubs, (row, s)), uint64)
+            even, odd = philox(pairs, teams, purpose, seed), philox(pairs >> 32, teams >> 32, purpose, seed)
+            a, b = packed(even[0], odd[0]), packed(even[1], odd[1])
+            _, a, b, c, d = xoshiro(a, b, packed(even[2], odd[2]), packed(even[3], odd[3]))
+            store(uniforms, (row, s), uniform(xoshiro(a, b, c, d)[0]))
+    return uniforms
 
 
 @kernel

@@ -52,6 +52,32 @@ def tally_goals(home: Sides, away: Sides, goals: Ints, level: Ints, at_home: boo
 
 
 @kernel
+def tally_points(home: Sides, away: Sides, goals: Ints, level: Ints, win: int, draw: int, loss: int) -> Ints:
+    totals = np.zeros_like(level)
+    for match in range(len(home)):
+        for s in range(0, level.shape[1], LANES):
+            i, j = side_of(home, match, s), side_of(away, match, s)
+            x, y = load(goals, (0, match, s)), load(goals, (1, match, s))
+            counts, not_won = load(level, (i, s)) == load(level, (j, s)), where(x == y, draw, loss)
+            add(totals, (i, s), where(counts, where(x > y, win, not_won), 0))
+            add(totals, (j, s), where(counts, where(x < y, win, not_won), 0))
+    return totals
+
+
+@kernel
+def tally_opponents(home: Sides, away: Sides, goals: Ints, values: Longs, win: int, draw: int, loss: int) -> Longs:
+    totals = np.zeros_like(values)
+    for match in range(len(home)):
+        for s in range(0, values.shape[1], LANES):
+            i, j = side_of(home, match, s), side_of(away, match, s)
+            x, y = load(goals, (0, match, s)), load(goals, (1, match, s))
+            not_won = where(x == y, draw, loss)
+            add(totals, (i, s), load(values, (j, s)) * widen(where(x > y, win, not_won), int64))
+            add(totals, (j, s), load(values, (i, s)) * widen(where(x < y, win, not_won), int64))
+    return totals
+
+
+@kernel
 def refine(level: Ints, key: Key) -> Ints:
     teams, seasons = level.shape
     finer = np.empty_like(level)

@@ -35,6 +35,10 @@ class Purpose(IntEnum):
     PENALTIES = 6
     VENUES = 7
     OWN_STRENGTHS = 8
+    SEEDING = 9
+    POTS = 10
+    OPEN_DRAW = 11
+    SWISS_LOTS = 12
 
     def numbered(self, number: int) -> int:
         return self + (number << 8)

@@ -15,9 +15,12 @@ from leaguesweep.engine.arrays import (
     Key,
     Longs,
     Sides,
+    Values,
     Words,
     by_season,
+    in_order,
 )
+from leaguesweep.engine.kernels import sequential
 from leaguesweep.engine.kernels.stream import (
     MAX_GOALS,
     MAX_LOG_RATE,
@@ -27,6 +30,8 @@ from leaguesweep.engine.kernels.stream import (
 )
 
 LOW = 0xFFFFFFFF
+
+pair_swiss_round, shuffle_pots = sequential.pair_swiss_round, sequential.shuffle_pots
 
 
 def philox(counter: NDArray[np.uint64], seed: int) -> Words:
@@ -69,6 +74,14 @@ def walk(states: Words, mix: Floats, walks: Floats, uniforms: Floats, area: Floa
         area += walks[date + 1].sum(axis=0)
 
 
+def draw_uniforms(seed: int, first: int, purpose: int, clubs: Words) -> Floats:
+    """The uniform of the first draw from the streams of these clubs [row, season]."""
+    counter = np.broadcast_arrays(first + np.arange(clubs.shape[1]), clubs, purpose, 0)
+    states = philox(np.array(counter, np.uint64), seed)
+    _, second = xoshiro(states), xoshiro(states)
+    return (((second >> 9) + 0.5) / 2**23).astype(np.float32)
+
+
 def interpolate(table: Floats, values: Floats, scale: float) -> Floats:
     """Read a table that has 0 in its middle, and `scale` entries to a unit."""
     return np.interp(values, (np.arange(len(table)) - len(table) // 2) / scale, table).astype(np.float32)
@@ -77,6 +90,23 @@ def interpolate(table: Floats, values: Floats, scale: float) -> Floats:
 def at(side: Sides, seasons: int) -> tuple[Sides, NDArray[np.intp]]:
     """An index that turns [team, season] into [match, season]."""
     return by_season(side), np.arange(seasons)
+
+
+def pick(values: Values, rows: Sides) -> Values:
+    """From `values[..., row, season]`, the `rows[k, season]`."""
+    return np.ascontiguousarray(values[..., *at(rows, rows.shape[1])])
+
+
+def put(target: Values, rows: Sides, values: Values) -> None:
+    """The reverse of `pick`."""
+    target[at(rows, rows.shape[1])] = values
+
+
+def order_of(places: Ints) -> Sides:
+    """Turn each team's place into each place's team."""
+    order = np.empty(places.shape, np.uint8)
+    put(order, places.astype(np.uint8), in_order(*places.shape))
+    return order
 
 
 def side_on_the_day(start: Floats, step: Floats, walks: Floats, uniforms: Floats, dates: Ints, side: Sides) -> Floats:
@@ -179,10 +209,32 @@ def tally_goals(home: Sides, away: Sides, goals: Ints, level: Ints, at_home: boo
     """Goals against teams on the same level: away ones only unless `at_home`, less those conceded if `net`."""
     host, guest = at(home, level.shape[1]), at(away, level.shape[1])
     counted = ((goals - net * goals[::-1]) * (level[host] == level[guest])).astype(np.int64)
-    totals = np.zeros(level.shape, np.int64)
-    np.add.at(totals, host, counted[0] * at_home)
-    np.add.at(totals, guest, counted[1])
+    counted[0] *= at_home
+    return tally(home, away, counted, len(level))
+
+
+def tally(home: Sides, away: Sides, values: Values, teams: int) -> Values:
+    """Add up values [side, match, season] by team."""
+    totals = np.zeros((teams, values.shape[2]), values.dtype)
+    for side, own in zip((home, away), values, strict=True):
+        np.add.at(totals, at(side, values.shape[2]), own)
     return totals
+
+
+def worth_of(goals: Ints, win: int, draw: int, loss: int) -> Ints:
+    return np.select([goals > goals[::-1], goals == goals[::-1]], [win, draw], loss).astype(np.int32)
+
+
+def tally_points(home: Sides, away: Sides, goals: Ints, level: Ints, win: int, draw: int, loss: int) -> Ints:
+    """Points against teams on the same level, without a cross table."""
+    counts = level[at(home, level.shape[1])] == level[at(away, level.shape[1])]
+    return tally(home, away, worth_of(goals, win, draw, loss) * counts, len(level))
+
+
+def tally_opponents(home: Sides, away: Sides, goals: Ints, values: Longs, win: int, draw: int, loss: int) -> Longs:
+    """The opponents' values [team, season], each times the weight of the team's result against it."""
+    opponents = np.array([values[at(side, values.shape[1])] for side in (away, home)])
+    return tally(home, away, worth_of(goals, win, draw, loss) * opponents, len(values))
 
 
 def refine(level: Ints, key: Key) -> Ints:

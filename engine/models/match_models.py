@@ -83,6 +83,10 @@ class MatchModel(ABC):
     def set_to(self, values: dict[str, float]) -> "MatchModel":
         return replace(self, **values)
 
+    @property
+    def on_neutral_ground(self) -> "MatchModel":
+        return self.set_to({"home_advantage": 0.0}) if "home_advantage" in self.settable else self
+
     def under(self, points: Points) -> "MatchModel":
         """As teams play for these points."""
         return self
@@ -114,6 +118,11 @@ class CorrelatedPoisson(MatchModel):
     @property
     def mix(self) -> tuple[float, float]:
         return correlated(self.rho)
+
+    @property
+    def on_neutral_ground(self) -> MatchModel:
+        """Both sides get half the home advantage, so that the goals stay about as many."""
+        return replace(self, intercept=self.intercept + self.home_advantage / 2, home_advantage=0.0)
 
     @property
     def in_extra_time(self) -> MatchModel:
@@ -150,7 +159,7 @@ class DixonColes(CorrelatedPoisson):
         return self.play_with(self.dependence, days, fixtures)
 
     def under(self, points: Points) -> MatchModel:
-        win, draw = points.win - points.loss, points.draw - points.loss
+        win, draw = points.win - points.loss, points.draw + points.overtime_bonus / 2 - points.loss
         caution = self.points_response * (6 * draw - 2 * win) / win if win else 0.0  # 0 at three points, r at two
         dependence = min(max(self.dependence + TWO_POINTS_DEPENDENCE * caution, -1.0), 1.0)
         return replace(self, intercept=self.intercept + TWO_POINTS_INTERCEPT * caution, dependence=dependence)

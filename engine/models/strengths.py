@@ -3,12 +3,12 @@
 import hashlib
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from leaguesweep.engine.arrays import Floats, Ints, all_level, order_of, rows_of
+from leaguesweep.engine.arrays import Floats, Ints, all_level
 from leaguesweep.engine.kernels.stream import Purpose
 from leaguesweep.engine.luck import Luck
 from leaguesweep.engine.models.distributions import Shape
@@ -16,8 +16,14 @@ from leaguesweep.engine.models.distributions import Shape
 SINGULAR_MARGIN = 1e-7  # centred ratings have a singular covariance
 
 
+def in_units_of(values: Floats, spread: Floats) -> Floats:
+    return (values / np.where(spread > 0, spread, 1)).astype(np.float32)
+
+
 class Strengths(ABC):
     """A frozen dataclass."""
+
+    usual_seeding: ClassVar[float] = 0.8  # a club's fitted strength correlates at 0.7 with the last, match luck and all
 
     @property
     @abstractmethod
@@ -27,6 +33,10 @@ class Strengths(ABC):
     @abstractmethod
     def ratings(self, luck: Luck) -> Floats:
         """[kind, team, season]"""
+
+    @abstractmethod
+    def merit(self, luck: Luck) -> Floats:
+        """What a perfect seeding list goes by [team, season], with a spread of 1 among the clubs drawn."""
 
     @property
     def id_spellings(self) -> dict[str, str]:
@@ -75,6 +85,10 @@ class Drawn(Strengths):
     def ratings(self, luck: Luck) -> Floats:
         return self.shaped(luck) * np.float32(self.sigma)
 
+    def merit(self, luck: Luck) -> Floats:
+        strength = self.shaped(luck).sum(axis=0)
+        return in_units_of(strength, strength.std(axis=0))
+
 
 @dataclass(frozen=True, kw_only=True)
 class Pool(Drawn):
@@ -102,11 +116,17 @@ class Pool(Drawn):
     def ratings(self, luck: Luck) -> Floats:
         return luck.ratings * np.float32(self.sigma)
 
+    def merit(self, luck: Luck) -> Floats:
+        """Leagues of all sizes go by one list of the whole pool."""
+        assert luck.spread is not None
+        return in_units_of(luck.ratings.sum(axis=0), luck.spread)
+
     def admit(self, luck: Luck, teams: int) -> None:
         """The strongest, seated by lot. The whole pool's ratings take their shape first."""
         luck.ratings = self.shaped(luck)
-        left_out = luck.rank(luck.ratings.sum(axis=0)) >= teams
-        luck.keep_only(order_of(luck.by_lot(left_out.astype(np.int32), Purpose.SEATS))[:teams])
+        strength = luck.ratings.sum(axis=0)
+        left_out, luck.spread = luck.rank(strength) >= teams, strength.std(axis=0)
+        luck.keep_only(luck.kernels.order_of(luck.by_lot(left_out.astype(np.int32), Purpose.SEATS))[:teams])
 
 
 @dataclass(frozen=True)
@@ -118,6 +138,8 @@ class NamedClubs(Strengths):
     sigma: float
     means: NDArray[np.float64] = field(compare=False, repr=False)
     factor: NDArray[np.float64] = field(compare=False, repr=False)
+    seeds: tuple[int | None, ...] = ()
+    usual_seeding = 1.0
 
     @classmethod
     def of(
@@ -152,7 +174,8 @@ class NamedClubs(Strengths):
 
     @property
     def id_spellings(self) -> dict[str, str]:
-        return {"clubs": f"Clubs(name={self.name!r}, digest={self.digest!r})"}
+        seeds = f", seeds={self.seeds!r}" if any(self.seeds) else ""
+        return {"clubs": f"Clubs(name={self.name!r}, digest={self.digest!r}{seeds})"}
 
     def identities(self, luck: Luck) -> Ints:
         """They are shuffled over the schedule each season."""
@@ -164,4 +187,13 @@ class NamedClubs(Strengths):
         normals, _ = luck.draw(Purpose.RATINGS)
         noise = (self.factor @ normals.reshape(self.means.size, -1)).reshape(normals.shape)
         drawn = (self.means[..., None] + noise).astype(np.float32)
-        return drawn.reshape(2, -1).take(rows_of(drawn, self.identities(luck)), axis=1)
+        return luck.kernels.pick(drawn, self.identities(luck).astype(np.uint8))
+
+    def merit(self, luck: Luck) -> Floats:
+        """By their own seeds, and after those by their mean ratings."""
+        merit = self.means.sum(axis=0)
+        if any(self.seeds):
+            order = np.lexsort((-merit, [seed or np.inf for seed in self.seeds]))
+            merit = -np.argsort(order).astype(float)
+        standard: Floats = (merit / (merit.std() or 1)).astype(np.float32)
+        return standard.take(self.identities(luck))

@@ -5,7 +5,8 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from leaguesweep.engine.arrays import Floats, Ints, Sides, order_of
+from leaguesweep.engine.arrays import Floats, Ints, Sides, all_level, is_settled
+from leaguesweep.engine.kernels.stream import Purpose
 from leaguesweep.engine.luck import Luck
 from leaguesweep.engine.models.distributions import looked_up, tabulated
 from leaguesweep.engine.models.world import World
@@ -46,7 +47,17 @@ class Teams:
     def shared_clubs(self) -> Sides:
         """Strongest first, by the luck that all league sizes share."""
         places = self.luck.rank(self.luck.ratings[0] + self.luck.ratings[1])
-        return order_of(places)[: self.world.strengths.shared_clubs]
+        return self.luck.kernels.order_of(places)[: self.world.strengths.shared_clubs]
+
+    @cached_property
+    def seeding(self) -> Ints:
+        """Each team's place in the list that seeds a draw: by its merit, blurred unless the seeding is perfect."""
+        luck, strengths = self.luck, self.world.strengths
+        clarity = strengths.usual_seeding if self.world.seeding is None else self.world.seeding
+        noise, _ = luck.draw(Purpose.SEEDING)
+        score = strengths.merit(luck) * np.float32(clarity) + noise[0] * np.float32(math.sqrt(1 - clarity**2))
+        places = luck.kernels.refine(all_level(*score.shape), score)
+        return places if is_settled(places) else luck.by_lot(places, Purpose.SEEDING)
 
     def reversed_pairs(self, rounds: int) -> Ints:
         """How many pairs of teams have changed order by the season's end.
@@ -59,3 +70,20 @@ class Teams:
             end = self.strength + (self.drift * np.float32(reach)) * (step[0] + step[1])
             self.reversals[reach] = self.luck.kernels.discordant_pairs(self.strength, end)
         return self.reversals[reach]
+
+
+class SeatedTeams(Teams):
+    """The same teams with the same luck, numbered by their seats: `order[seat, season]` has their other numbers."""
+
+    def __init__(self, teams: Teams, order: Sides, rounds: int) -> None:
+        pick = teams.luck.kernels.pick
+        self.world, self.luck, self.unseated, self.order = teams.world, teams.luck.reseated(order, rounds), teams, order
+        self.start, self.drift = pick(teams.start, order), pick(teams.drift, order)
+        self.strength = self.start[0] + self.start[1]
+
+    @cached_property
+    def seeding(self) -> Ints:
+        return self.luck.kernels.pick(self.unseated.seeding, self.order)
+
+    def reversed_pairs(self, rounds: int) -> Ints:
+        return self.unseated.reversed_pairs(rounds)

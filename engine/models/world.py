@@ -27,12 +27,16 @@ WORLD_KEYS = (
     "strengths",
     "idle_attack",
     "idle_defence",
+    "seeding",
 )
 
 
 @dataclass(frozen=True)
 class World:
-    """A team with nothing at stake plays with `idle_attack` and `idle_defence` added to its ratings."""
+    """A team with nothing at stake plays with `idle_attack` and `idle_defence` added to its ratings.
+
+    `seeding` is how well the list that seeds a draw correlates with the strengths, where that is not as usual.
+    """
 
     model: MatchModel = CorrelatedPoisson()
     strengths: Strengths = Drawn()
@@ -41,11 +45,12 @@ class World:
     drift_rounds: int | None = None
     idle_attack: float | None = None
     idle_defence: float | None = None
+    seeding: float | None = None
 
     @cached_property
     def keys(self) -> dict[str, Any]:
         """Each of `WORLD_KEYS`, with None where it is unset, and then the parameters of a user's model."""
-        own = {"teams": self.teams, "alpha": self.alpha, "drift_rounds": self.drift_rounds}
+        own = {"teams": self.teams, "alpha": self.alpha, "drift_rounds": self.drift_rounds, "seeding": self.seeding}
         idle = {"idle_attack": self.idle_attack, "idle_defence": self.idle_defence}
         return dict.fromkeys(WORLD_KEYS) | own | idle | self.model.keys | self.strengths.keys
 

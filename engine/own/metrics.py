@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from leaguesweep.engine.arrays import Doubles, Longs, by_season
+from leaguesweep.engine.arrays import Doubles, Flags, Longs, by_season
 from leaguesweep.engine.formats.points import POINT
 from leaguesweep.engine.metrics import LARGEST_VALUE, Counts, Seasons
 from leaguesweep.engine.own.code import UserCode
@@ -40,13 +40,23 @@ class PlayedMatches:
 
     @cached_property
     def home_goals(self) -> Longs:
-        """In normal time. A model without goals has 1-0, 0-0 or 0-1."""
-        return self._joined([part.goals[0] for part in self._parts])
+        """In normal time. A model without goals has 1-0, 0-0 or 0-1. Matches that were not played are masked."""
+        return self._goals(0)
 
     @cached_property
     def away_goals(self) -> Longs:
         """Likewise."""
-        return self._joined([part.goals[1] for part in self._parts])
+        return self._goals(1)
+
+    @cached_property
+    def played(self) -> Flags:
+        """False for the matches that a series or a double elimination did not need."""
+        flags = [np.ones(len(part.dates), bool) if part.played is None else part.played for part in self._parts]
+        return self._joined(flags) > 0
+
+    def _goals(self, side: int) -> Longs:
+        goals = self._joined([part.goals[side] for part in self._parts])
+        return goals if all(part.played is None for part in self._parts) else np.ma.array(goals, mask=~self.played)
 
 
 class PlayedSeasons:
@@ -77,7 +87,7 @@ class PlayedSeasons:
 
     @cached_property
     def matches(self) -> PlayedMatches:
-        """With `home`, `away`, `home_goals`, `away_goals` and `round`."""
+        """With `home`, `away`, `home_goals`, `away_goals`, `round` and `played`."""
         return PlayedMatches(self._seasons)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from leaguesweep.engine.arrays import Floats, Ints, all_level, rows_of
+from leaguesweep.engine.arrays import Floats, Ints, all_level, by_season, rows_of, swapped
 from leaguesweep.engine.fixtures import Fixtures
 from leaguesweep.engine.kernels.stream import MAX_GOALS, Purpose
 from leaguesweep.engine.luck import Luck
@@ -113,6 +113,16 @@ class OwnModel(MatchModel):
         return {name: value for name, value in vars(self).items() if name not in ("function", "in_extra_time")}
 
     def play(self, days: MatchDays, fixtures: Fixtures) -> Ints:
+        """It may favour the host in ways that we cannot see, so on neutral ground a coin says which side that is."""
+        if not fixtures.neutral:
+            return self.play_at_home(days, fixtures)
+        uniforms = days.kernels.side_on_the_day(*days.arrays, fixtures.dates, fixtures.home)[2]
+        swap = (uniforms * 2**23).astype(np.int32) % 2 == 1  # the last bit, which no score depends on
+        sides = swapped(by_season(fixtures.home), by_season(fixtures.away), swap)
+        goals = self.play_at_home(days, Fixtures(fixtures.dates, *sides))
+        return np.where(swap, goals[::-1], goals)
+
+    def play_at_home(self, days: MatchDays, fixtures: Fixtures) -> Ints:
         goals = np.zeros((2, len(fixtures.dates), days.step.shape[1]), np.int32)
         if not (goals.size and self.function):
             return goals

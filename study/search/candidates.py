@@ -11,13 +11,14 @@ from functools import cache
 from itertools import combinations, pairwise, product
 
 from leaguesweep.engine.errors import InputError
-from leaguesweep.engine.formats.brackets import Tie
 from leaguesweep.engine.formats.format import Contest, Format, Group, Stage, sized
+from leaguesweep.engine.formats.knockouts import Knockout
 from leaguesweep.engine.formats.notation import write_stages
-from leaguesweep.engine.formats.pairings import MAX_LEGS, Knockout, RoundRobin
+from leaguesweep.engine.formats.pairings import MAX_LEGS, RoundRobin
 from leaguesweep.engine.formats.points import POINT, Points
 from leaguesweep.engine.formats.prizes import Prizes
 from leaguesweep.engine.formats.tie_breaks import PAPER_TIE_BREAKS, ByRule, TieBreak
+from leaguesweep.engine.formats.ties import Tie
 from leaguesweep.sweeps.spec.search_table import SearchTable
 
 MAX_CANDIDATES = 100_000

@@ -1,6 +1,7 @@
 """Named clubs as users write them, or as `fit` does."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -11,7 +12,17 @@ from leaguesweep.engine.errors import InputError, suggestion
 from leaguesweep.engine.formats.format import MAX_TEAMS
 from leaguesweep.engine.models.match_models import MODELS, ROUNDING, MatchModel, Matrix
 from leaguesweep.engine.models.strengths import SINGULAR_MARGIN, NamedClubs
-from leaguesweep.sweeps.spec.schema import LogRate, ModelValues, Number, OurModel, Spread, Table, checked, read_toml
+from leaguesweep.sweeps.spec.schema import (
+    LogRate,
+    ModelValues,
+    Number,
+    OurModel,
+    Spread,
+    Table,
+    Whole,
+    checked,
+    read_toml,
+)
 
 
 class ClubTable(Table):
@@ -21,6 +32,7 @@ class ClubTable(Table):
     defence: LogRate | None = None
     rating: LogRate | None = None
     spread: Spread | None = None
+    seed: Annotated[Whole, Field(ge=1, le=10**6)] | None = None
     beats: list[Annotated[Number, Field(ge=0, le=1)]] | None = None
 
     @model_validator(mode="after")
@@ -76,8 +88,12 @@ class ClubsTable(ModelValues):
 
     def build(self, name: str, model: MatchModel) -> tuple[MatchModel, NamedClubs]:
         """The matrix model takes its chances from here."""
+        seeds = tuple(club.seed for club in self.teams.values())
+        if twice := [seed for seed in seeds if seed and seeds.count(seed) > 1]:
+            raise InputError(f"two clubs of '{name}' have the seed {twice[0]}. Give each its own place in the list")
         if isinstance(model, Matrix):
-            return Matrix(beats := self.matrix()), NamedClubs.in_order(name, tuple(self.teams), np.array(beats))
+            named = NamedClubs.in_order(name, tuple(self.teams), np.array(beats := self.matrix()))
+            return Matrix(beats), replace(named, seeds=seeds)
         clubs, kinds = list(self.teams.values()), model.rating_kinds
         given = [club.ratings(kinds) for club in clubs]
         if (self.model and MODELS[self.model].rating_kinds != kinds) or any(None in own for own in given):
@@ -96,7 +112,7 @@ class ClubsTable(ModelValues):
                 or np.linalg.eigvalsh(covariance).min() < -SINGULAR_MARGIN / 2
             ):
                 raise InputError(f"the covariance of '{name}' is not a covariance matrix. Fit them again")
-        return model, NamedClubs.of(name, tuple(self.teams), ratings, covariance)
+        return model, replace(NamedClubs.of(name, tuple(self.teams), ratings, covariance), seeds=seeds)
 
 
 def find_clubs(text: str, tables: Mapping[str, ClubsTable], folder: Path) -> tuple[str, ClubsTable]:

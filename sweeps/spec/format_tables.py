@@ -6,12 +6,13 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from leaguesweep.engine.errors import InputError
-from leaguesweep.engine.formats.brackets import LevelTie, Tie
 from leaguesweep.engine.formats.format import MAX_TEAMS, Format, Group, Rounding, Stage
-from leaguesweep.engine.formats.pairings import MAX_LEGS, Knockout, Pairing, Rest, RoundRobin, read_pairing
+from leaguesweep.engine.formats.notation import in_capitals, read_pairing, usual_tie_breaks
+from leaguesweep.engine.formats.pairings import MAX_LEGS, Pairing, Rest, RoundRobin
 from leaguesweep.engine.formats.points import POINT, Points
 from leaguesweep.engine.formats.prizes import Prizes
 from leaguesweep.engine.formats.tie_breaks import MEASURES, RULES, ByRule, HeadToHead, TieBreak
+from leaguesweep.sweeps.spec.knockout_table import KnockoutTable
 from leaguesweep.sweeps.spec.prize_table import PrizeTable, prize_keys
 from leaguesweep.sweeps.spec.schema import OneOrMore, PointValue, Table, Whole, Word, one_of
 
@@ -31,22 +32,32 @@ def share(text: str) -> str:
 
 Share = Annotated[str, BeforeValidator(str), AfterValidator(share)]
 Size = Annotated[Whole, Field(ge=1, le=MAX_TEAMS)]
-TieLegs = Annotated[Whole, Field(ge=1, le=2)]
 
 
 class PointsTable(Table):
     win: PointValue = 3
     draw: PointValue = 1
     loss: PointValue = 0
+    overtime_win: PointValue | None = None
+    overtime_loss: PointValue | None = None
 
     @model_validator(mode="after")
     def check_order(self) -> Self:
-        if not self.loss <= self.draw <= self.win or self.loss == self.win:
+        if (self.overtime_win is None) != (self.overtime_loss is None) or (self.overtime_win and self.draw != 1):
+            raise ValueError("give both overtime_win and overtime_loss, instead of draw")
+        if self.overtime_win is not None and self.overtime_loss is not None:
+            if not self.loss <= self.overtime_loss < self.overtime_win <= self.win:
+                raise ValueError(
+                    "an overtime win must be worth more than an overtime loss, and both lie from loss to win"
+                )
+        elif not self.loss <= self.draw <= self.win or self.loss == self.win:
             raise ValueError("a win must be worth more than a loss, and a draw must lie between them")
         return self
 
     def build(self) -> Points:
-        return Points(*(round(points * POINT) for points in (self.win, self.draw, self.loss)))
+        draw = self.draw if self.overtime_loss is None else self.overtime_loss
+        worths = self.win, draw, self.loss, (self.overtime_win or draw) - draw
+        return Points(*(round(points * POINT) for points in worths))
 
 
 class TieBreakTable(Table):
@@ -93,21 +104,9 @@ TieBreaks = Annotated[
 ]
 
 
-class KnockoutTable(Table):
-    legs: TieLegs = 1
-    level: Word[LevelTie] = "extra_time"
-    final_legs: TieLegs | None = None
-    final_level: Word[LevelTie] | None = None
-    reseed: bool = False
-
-    def build(self) -> Knockout:
-        final = Tie(self.final_legs or self.legs, self.final_level or self.level)
-        return Knockout(Tie(self.legs, self.level), final, self.reseed)
-
-
 def known_pairing(text: str) -> str:
-    if not read_pairing(notation := "".join(text.upper().split())):
-        raise ValueError(f"cannot read '{text}'. Write it as in the notation, such as 2RR or KO")
+    if not read_pairing(notation := in_capitals(text)):
+        raise ValueError(f"cannot read '{text}'. Write it as in the notation, such as 2RR, 8x1RR, 8LP, 7SW or KO")
     return notation
 
 
@@ -117,6 +116,8 @@ class PlayTable(Table):
     legs: Annotated[Whole, Field(ge=0, le=MAX_LEGS)] | None = None
     knockout: Annotated[KnockoutTable, BeforeValidator(lambda given: {} if given is True else given)] | None = None
     pairing: Annotated[str, AfterValidator(known_pairing)] | None = None
+    pots: Size | None = None
+    across: Annotated[Whole, Field(ge=0, lt=MAX_TEAMS)] | None = None
     carry: Share | None = None
     rounding: Word[Rounding] | None = None
 
@@ -125,6 +126,10 @@ class PlayTable(Table):
         if sum(given is not None for given in (self.legs, self.knockout, self.pairing)) > 1:
             raise ValueError("give one of 'legs', 'knockout' and 'pairing'. A tie's legs go inside 'knockout'")
         return self
+
+    @classmethod
+    def mend_for(cls, key: str) -> str:
+        return "It belongs inside 'knockout'" if key in KnockoutTable.model_fields else super().mend_for(key)
 
     def own_pairing(self) -> Pairing | None:
         if self.knockout:
@@ -139,19 +144,21 @@ class PlayTable(Table):
 class GroupTable(PlayTable):
     size: Size | None = None
 
-    def build(self, stage: PlayTable) -> Group:
+    def build(self, stage: "StageTable") -> Group:
         if not (pairing := self.own_pairing() or stage.own_pairing()):
             raise InputError("a group plays nothing. Give it 'legs' (0 to rest), 'knockout' or 'pairing'")
+        pairing = pairing.drawn_from(self.pots or stage.pots or 0, self.across or stage.across or 0)
         carry, rounding = Fraction(self.carry or stage.carry or 1), self.rounding or stage.rounding or "up"
-        return Group(self.size or 0, pairing, carry, rounding)
+        return Group(self.size or 0, pairing.on_neutral_ground() if stage.neutral else pairing, carry, rounding)
 
 
 class StageTable(PlayTable):
     groups: OneOrMore[Annotated[GroupTable, short_for("size")]] | None = None
     places: Annotated[list[Size], Field(min_length=2, max_length=2)] | None = None
     tie_breaks: TieBreaks | None = None
+    neutral: bool | None = None
 
-    def build(self, number: int, usual: list[TieBreakTable]) -> Stage:
+    def build(self, number: int, usual: list[TieBreakTable] | None) -> Stage:
         if self.places:
             first, last = self.places
             if self.groups or first >= last:
@@ -164,7 +171,9 @@ class StageTable(PlayTable):
             if not rule.applies_to(number):
                 raise InputError(f"the tie-break {rule.rule} looks at a stage that has not been played by then")
         rules = usual if self.tie_breaks is None else self.tie_breaks
-        return Stage(tuple(groups), tuple(r.build() for r in rules if r.rule != "lots" and r.applies_to(number)))
+        own = tuple(rule.build() for rule in rules or () if rule.rule != "lots" and rule.applies_to(number))
+        neutral = bool(self.neutral) and any(group.pairing.ranks_by_points for group in groups)
+        return Stage(tuple(groups), usual_tie_breaks(groups) if rules is None else own, neutral)
 
 
 class FormatTable(PrizeTable):
@@ -188,11 +197,10 @@ class FormatTable(PrizeTable):
 
     def build(self, name: str, sweep: PrizeTable | None = None) -> Format:
         """`sweep` gives the prizes that the format leaves open."""
-        usual = [TieBreakTable(rule="head_to_head")] if self.tie_breaks is None else self.tie_breaks
         stages = []
         for number, stage in enumerate(self.stages, 1):
             try:
-                stages.append(stage.build(number, usual))
+                stages.append(stage.build(number, self.tie_breaks))
             except InputError as error:
                 raise InputError(f"stage {number}: {error}") from None
         points = self.points.build() if self.points else None
@@ -200,7 +208,10 @@ class FormatTable(PrizeTable):
 
 
 def points_table(points: Points) -> dict[str, float]:
-    return {"win": points.win / POINT, "draw": points.draw / POINT, "loss": points.loss / POINT}
+    level = {"draw": points.draw}
+    if points.overtime_bonus:
+        level = {"overtime_win": points.draw + points.overtime_bonus, "overtime_loss": points.draw}
+    return {key: worth / POINT for key, worth in {"win": points.win, **level, "loss": points.loss}.items()}
 
 
 def group_table(group: Group) -> dict[str, Any]:
@@ -220,6 +231,7 @@ def table_of(format: Format) -> dict[str, Any]:
         {
             "groups": list(map(group_table, stage.groups)),
             "tie_breaks": [tie_break.written for tie_break in stage.tie_breaks],
+            **({"neutral": True} if stage.neutral else {}),
         }
         for stage in format.stages
     ]

@@ -4,7 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from leaguesweep.engine.formats.format import MAX_ROUNDS, MAX_TEAMS, Stage, home_match_range
+from leaguesweep.engine.formats.format import MAX_ROUNDS, MAX_TEAMS, Stage
+from leaguesweep.engine.formats.home_matches import home_match_range
 from leaguesweep.engine.metrics import LARGEST_VALUE, METRICS
 from leaguesweep.sweeps.spec.schema import MetricName, Number, OneOrMore, Table, Whole, Word, pairs
 

@@ -89,6 +89,7 @@ class GridTable(ModelLists):
     strengths: OneOrMore[Annotated[str, own_or("strengths", distribution)]] | None = None
     idle_attack: OneOrMore[LogRate] | None = None
     idle_defence: OneOrMore[LogRate] | None = None
+    seeding: OneOrMore[Annotated[Number, Field(ge=0, le=1)]] | None = None
     parameters: dict[str, OneOrMore[Annotated[Number, Field(allow_inf_nan=False)]]] | None = None
 
     def values_of(self, parameter: str) -> list[float]:

@@ -151,7 +151,8 @@ class Store:
         marker = f"{STAGING}/run-{uuid.uuid4().hex}"
         try:
             self.location.put(marker, b"")
-            yield PartWriter(self.location, marker, self.manifest.origin, self.manifest.code)
+            manifest = self.manifest
+            yield PartWriter(self.location, marker, manifest.origin, manifest.code, manifest.began_as_version_1)
         finally:
             with suppress(OSError):  # the error that ended the run is the one to report
                 clear()

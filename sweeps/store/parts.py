@@ -16,6 +16,7 @@ import pyarrow as pa
 from leaguesweep.sweeps.store.locations import Location
 from leaguesweep.sweeps.store.manifest import installed_software, rules_of
 from leaguesweep.sweeps.store.seals import digest
+from leaguesweep.sweeps.store.version_1 import like_its_parts
 from leaguesweep.sweeps.tasks import Task
 
 PART_NAME = re.compile(r"data/[^/]+/[^/]+/seasons-(?P<first>\d+)-(?P<stop>\d+)-(?P<digest>[0-9a-f]{24})\.arrow")
@@ -61,6 +62,7 @@ class PartWriter:
     marker: str
     origin: dict[str, object]
     code: dict[str, str]
+    began_as_version_1: bool
 
     def pack(self, task: Task, table: pa.Table) -> Part:
         formats = {contest.format.name: contest.format for league in task.leagues for contest in league.contests}
@@ -74,6 +76,7 @@ class PartWriter:
             label["code"] = code
         if any(league.world.has_effort for league in task.leagues):
             label["lines"] = {name: format.prizes.lines(world.teams) for name, format in formats.items()}
+        table = like_its_parts(table) if self.began_as_version_1 else table
         content = arrow_bytes(table, {LABEL: json.dumps(label, separators=(",", ":"))})
         model = re.sub(r"[^a-z0-9]+", "-", world.model.name.lower()).strip("-") or "own"
         span = f"{task.span.start}-{task.span.stop}"

@@ -2,11 +2,20 @@
 
 from collections.abc import Iterator
 
+import pyarrow as pa
+
 from leaguesweep.engine.formats.format import Format
 from leaguesweep.engine.kernels import Engine
 from leaguesweep.engine.prospects import title_dates
 from leaguesweep.sweeps.cells import Sweep, id_of
 from leaguesweep.sweeps.spec.format_tables import FormatTable
+
+LATER_KEYS = ("dependence", "points_response", "skew", "strengths", "idle_attack", "idle_defence", "seeding")
+
+
+def like_its_parts(rows: pa.Table) -> pa.Table:
+    """Without the unused columns that its parts lack, so that an extended folder still reads as one table."""
+    return rows.drop_columns([key for key in LATER_KEYS if rows[key].null_count == len(rows)])
 
 
 def stamp(sweep: Sweep, engine: Engine, stream_version: int) -> bytes:

@@ -89,6 +89,21 @@ def features():
             row(f"{work}, against 2RR", f"{interleaved(timer, plain)[0]:.2f}")
 
 
+def competitions():
+    """Likewise."""
+    plain = match_timer({"format": "2RR"}, 100_000)
+    hockey = {"points": {"overtime_win": 2, "overtime_loss": 1}, "stages": {"legs": 2}}
+    for format, teams in [
+        *((name, None) for name in ("champions-league-2023", "champions-league-2024", "world-cup-2026")),
+        *((name, None) for name in ("world-cup-2022", "euro-2024", "mls-2025")),
+        ("7SW", 32), ("9SW", 127), ("8LP", 36), ("KO", 64), ("DE", 32), ("BO7", 16), ("0*8x1RR+(16:4x1RR)+(8:KO)", 32),
+        ({"2RR with overtime": hockey}, 12),
+    ]:  # fmt: skip
+        timer = match_timer({"format": format, **({"teams": teams} if teams else {})}, 21_120)
+        name = format if isinstance(format, str) else next(iter(format))
+        row(f"{name}{f' at {teams} teams' if teams else ''}, against 2RR", f"{interleaved(timer, plain)[0]:.1f}")
+
+
 def twins():
     for format, keys in ("3RR+(1RR/1RR)", {}), ("2RR", {"teams": 20}), ("3RR+(1RR/1RR)", {"alpha": 2.0}):
         compiled, plain = (
@@ -147,5 +162,5 @@ def runs():
 
 if __name__ == "__main__":
     row("Work", "Measured")
-    for part in sys.argv[1:] or ["engine", "features", "twins", "profile", "runs"]:
+    for part in sys.argv[1:] or ["engine", "features", "competitions", "twins", "profile", "runs"]:
         globals()[part]()

@@ -8,9 +8,10 @@ import pytest
 from scipy import special, stats
 
 from leaguesweep.engine.fixtures import single_leg
-from leaguesweep.engine.formats.brackets import Tie
 from leaguesweep.engine.formats.format import Format, Group, Stage
-from leaguesweep.engine.formats.pairings import Knockout, RoundRobin
+from leaguesweep.engine.formats.knockouts import Knockout
+from leaguesweep.engine.formats.pairings import RoundRobin
+from leaguesweep.engine.formats.ties import Tie
 from leaguesweep.engine.models.strengths import Strengths
 from leaguesweep.sweeps.spec.format_tables import FormatTable
 from leaguesweep.sweeps.spec.named_formats import preset_names

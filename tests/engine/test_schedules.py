@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from leaguesweep.analysis.inputs import PUBLISHED
 from leaguesweep.engine.arrays import by_season
-from leaguesweep.engine.formats.format import Group, Stage, home_match_range, sized
+from leaguesweep.engine.formats.format import Group, Stage, sized
+from leaguesweep.engine.formats.home_matches import home_match_range
 from leaguesweep.engine.formats.notation import read_format
 from leaguesweep.engine.formats.pairings import RoundRobin
 from leaguesweep.engine.stages import plan_of

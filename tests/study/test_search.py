@@ -7,7 +7,8 @@ from polars.testing import assert_frame_equal
 
 from leaguesweep import study
 from leaguesweep.analysis.outcome import Outcome
-from leaguesweep.engine.formats.format import home_match_range, sized
+from leaguesweep.engine.formats.format import sized
+from leaguesweep.engine.formats.home_matches import home_match_range
 from leaguesweep.engine.formats.notation import read_format
 from leaguesweep.study.search.finalists import fresh_seed
 from leaguesweep.study.search.procedure import candidates_of

@@ -5,11 +5,12 @@ from itertools import pairwise
 
 from hypothesis import strategies as st
 
-from leaguesweep.engine.formats.brackets import Tie
 from leaguesweep.engine.formats.format import Format, Group, Stage
-from leaguesweep.engine.formats.pairings import Knockout, RoundRobin
+from leaguesweep.engine.formats.knockouts import Knockout
+from leaguesweep.engine.formats.pairings import RoundRobin
 from leaguesweep.engine.formats.points import Points
 from leaguesweep.engine.formats.tie_breaks import ByRule, HeadToHead
+from leaguesweep.engine.formats.ties import Tie
 
 MEASURES = ["points", "goal_difference", "goals", "away_goals", "wins", "away_wins"]
 ties = st.builds(Tie, st.integers(1, 2), st.sampled_from(["extra_time", "penalties", "seed"]))

@@ -3,7 +3,8 @@
 import math
 from fractions import Fraction
 
-from leaguesweep.engine.formats.pairings import Knockout, RoundRobin
+from leaguesweep.engine.formats.knockouts import Knockout
+from leaguesweep.engine.formats.pairings import RoundRobin
 from support.one_season import value
 
 

@@ -4,7 +4,8 @@ import math
 from fractions import Fraction
 from itertools import combinations, groupby
 
-from leaguesweep.engine.formats.pairings import Knockout, RoundRobin
+from leaguesweep.engine.formats.knockouts import Knockout
+from leaguesweep.engine.formats.pairings import RoundRobin
 from leaguesweep.engine.formats.tie_breaks import HeadToHead
 
 

@@ -1,25 +1,23 @@
 """Deal a real season's matches out to the stages that ask for them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
-from leaguesweep.engine.arrays import Ints, Longs, Sides, linked_groups, meetings_of
+from leaguesweep.engine.arrays import Flags, Ints, Longs, Sides, linked_groups, meetings_of
 from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.fixtures import Fixtures
-from leaguesweep.engine.formats.brackets import Tie
 from leaguesweep.engine.formats.format import Stage
+from leaguesweep.engine.kernels import Kernels
 from leaguesweep.engine.matches import Matches
-from leaguesweep.engine.stages import Verdict
 from leaguesweep.engine.standings import Standings
 from leaguesweep.engine.words import NAMED_MATCHES, counted, listing
 
 if TYPE_CHECKING:
-    from leaguesweep.engine.start import Start
+    from leaguesweep.engine.real.start import Start
 
-Flags = NDArray[np.bool_]
 WEEK = 7
 
 
@@ -31,7 +29,7 @@ def best_end(own: Longs, others: Longs) -> int:
 
 
 @dataclass
-class Replay:
+class LeagueReplay:
     """Each pair's meetings go to the stages in order of date, but none takes the place of a match that is missing.
 
     Masks have an entry for each real match.
@@ -40,8 +38,10 @@ class Replay:
     start: "Start"
     stage: int = 1
     missing: int = 0
-    open_ties: int = 0
     notes: list[str] = field(default_factory=list)
+    drawn_groups: dict[int, str] = field(default_factory=dict)  # each team's latest
+    lots: dict[int, Ints] = field(default_factory=dict)
+    is_numbered_by_lot = False
 
     def __post_init__(self) -> None:
         real = self.start.matches
@@ -52,6 +52,31 @@ class Replay:
     @property
     def shape(self) -> tuple[int, int]:
         return len(self.start.names), 1
+
+    @property
+    def kernels(self) -> Kernels:
+        return self.start.matches.kernels
+
+    @property
+    def seeding(self) -> Ints:
+        """A file has no such list, so it parts nobody."""
+        return np.zeros(self.shape, np.int32)
+
+    @property
+    def offered(self) -> Flags:
+        """The matches that may count for points in this stage."""
+        return self.left & ~self.start.play_offs if self.stage == 1 else self.left
+
+    def by_lot(self, level: Ints, purpose: int) -> Ints:
+        """A team that plays on has won the lot, or whatever stood for it, against one that does not."""
+        if purpose not in self.lots:
+            teams, plays_on = len(level), self.meetings(self.left).any(axis=1)
+            self.lots[purpose] = (np.random.default_rng(0).permutation(teams) + teams * plays_on).astype(np.int32)
+        return self.kernels.refine(level, self.lots[purpose][:, None])
+
+    def shuffled(self, order: Sides, pots: Sequence[int], purpose: int, first_place: int) -> Sides:
+        """The real draw shows in the matches."""
+        return order
 
     def named(self, matches: Flags) -> str:
         return listing((self.start.titles[match] for match in np.flatnonzero(matches).tolist()), NAMED_MATCHES)
@@ -74,14 +99,15 @@ class Replay:
 
     def take(self, taken: Flags) -> Matches:
         real, self.left = self.start.matches, self.left & ~taken
-        return Matches(
-            real.kernels, real.teams, real.dates[taken], real.home[taken], real.away[taken], real.goals[:, taken]
+        sides, overtime = (
+            (real.home[taken], real.away[taken]),
+            None if real.overtime is None else real.overtime[:, taken],
         )
+        return Matches(real.kernels, real.teams, real.dates[taken], *sides, real.goals[:, taken], overtime=overtime)
 
     def play_schedule(self, fixtures: Fixtures) -> Matches:
         wanted = meetings_of(fixtures.home.ravel(), fixtures.away.ravel(), len(self.start.names))
-        offered = self.left & ~self.start.play_offs if self.stage == 1 else self.left
-        taken = self.earliest(wanted, offered)
+        taken = self.earliest(wanted, self.offered)
         if not wanted.any():
             return self.take(taken)
         in_stage, groups = wanted[self.home, self.away] > 0, linked_groups(wanted > 0)
@@ -181,30 +207,3 @@ class Replay:
             self.notes.append(
                 f"stage {self.stage} has {counted(self.missing, 'match')} missing or still to play: {named}"
             )
-
-    def decide_ties(self, tie: Tie, dates: Ints, high: Sides, low: Sides, seeded: bool) -> Verdict:
-        sides = zip(high.ravel().tolist(), low.ravel().tolist(), strict=True)
-        return np.array([[self.is_upset(tie, *pair)] for pair in sides]), []
-
-    def is_upset(self, tie: Tie, high: int, low: int) -> bool:
-        found = np.flatnonzero(self.left & self.between(high, low))[: tie.legs]
-        legs = self.take(np.isin(np.arange(len(self.left)), found))
-        if len(found) == tie.legs:
-            if decider := self.start.deciders[found[-1]]:
-                return bool((decider > 0) == (self.home[found[-1]] == low))
-            lead = int(legs.goals_scored(less_conceded=True)[high, 0])
-            if lead or not tie.has_penalties:
-                return lead < 0
-            later = np.flatnonzero(self.left & (np.isin(self.home, (high, low)) | np.isin(self.away, (high, low))))
-            if len(later) and self.between(high, low)[later[0]]:  # a replay
-                return self.is_upset(replace(tie, legs=1), high, low)
-        # The file lacks the shoot-out or a match, but the winner plays on.
-        high_goes_on, low_goes_on = (self.meetings(self.left)[team].any() for team in (high, low))
-        pair = f"{self.start.names[high]} and {self.start.names[low]}"
-        if len(found) < tie.legs and high_goes_on == low_goes_on:
-            self.open_ties += 1
-        elif len(found) < tie.legs:
-            self.notes.append(f"the tie of {pair} is not all on file. The side that plays on has won it")
-        elif high_goes_on == low_goes_on:
-            self.notes.append(f"{pair} ended level, and we find no winner on file: the seed stands")
-        return bool(low_goes_on and not high_goes_on)

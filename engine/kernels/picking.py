@@ -1,0 +1,36 @@
+"""Pick and place rows, where each season has its own."""
+
+import numpy as np
+from numpy import uint8
+
+from leaguesweep.engine.arrays import LANES, Ints, Sides, Values
+from leaguesweep.engine.kernels.compiling import kernel
+from leaguesweep.engine.kernels.lanes import full
+from leaguesweep.engine.kernels.memory import load, store
+
+
+@kernel
+def pick(values: Values, rows: Sides) -> Values:
+    layers = values.reshape((-1, *values.shape[-2:]))
+    picked = np.empty((len(layers), *rows.shape), values.dtype)
+    for layer in range(len(layers)):
+        for s in range(0, rows.shape[1], LANES):
+            for k in range(len(rows)):
+                store(picked, (layer, k, s), load(layers, (layer, load(rows, (k, s)), s)))
+    return picked.reshape(values.shape[:-2] + rows.shape)
+
+
+@kernel
+def put(target: Values, rows: Sides, values: Values) -> None:
+    for s in range(0, rows.shape[1], LANES):
+        for k in range(len(rows)):
+            store(target, (load(rows, (k, s)), s), load(values, (k, s)))
+
+
+@kernel
+def order_of(places: Ints) -> Sides:
+    order = np.empty(places.shape, uint8)
+    for s in range(0, places.shape[1], LANES):
+        for team in range(len(places)):
+            store(order, (load(places, (team, s)), s), full(team, uint8))
+    return order

@@ -1,0 +1,1 @@
+"""Rank a real season with the engine's own code."""

@@ -1,0 +1,110 @@
+"""Take from a real season what was drawn: the groups, or the opponents in a league phase or in Swiss rounds."""
+
+from dataclasses import replace
+from string import ascii_uppercase
+
+import numpy as np
+
+from leaguesweep.engine.arrays import Flags, Longs, linked_groups
+from leaguesweep.engine.errors import InputError
+from leaguesweep.engine.formats.format import Group, Stage
+from leaguesweep.engine.formats.parallel_groups import ParallelGroups
+from leaguesweep.engine.formats.points import Points
+from leaguesweep.engine.matches import Matches
+from leaguesweep.engine.real.ties import Replay
+from leaguesweep.engine.stages import plan_of, play_stage
+from leaguesweep.engine.standings import Played, Standings
+from leaguesweep.engine.words import counted, listing
+
+
+def first_opponents(replay: Replay, offered: Flags, count: int) -> Flags:
+    """Each team's first matches against so many different opponents."""
+    taken, met = np.zeros_like(offered), [set[int]() for _ in replay.start.names]
+    for match in np.flatnonzero(offered):
+        one, other = int(replay.home[match]), int(replay.away[match])
+        if other not in met[one] and max(len(met[one]), len(met[other])) < count:
+            taken[match] = True
+            met[one].add(other)
+            met[other].add(one)
+    return taken
+
+
+def labelled_groups(replay: Replay, offered: Flags, teams: Longs) -> dict[str, Longs]:
+    """As the file names them in each team's first match. Empty unless it does for all."""
+    labels: dict[int, str] = {}
+    for match in np.flatnonzero(offered)[::-1]:
+        labels[replay.home[match]] = labels[replay.away[match]] = replay.start.group_labels[match]
+    own = np.array([labels.get(team, "") for team in teams])
+    return {str(label): teams[own == label] for label in np.unique(own)} if all(own) else {}
+
+
+def clustered_groups(replay: Replay, opening: Flags, teams: Longs, pairing: ParallelGroups) -> dict[str, Longs]:
+    """Group-mates have the same opponents. They are lettered in the order of their first matches."""
+    from scipy.cluster import hierarchy  # slow to import
+
+    meetings = replay.meetings(opening)[np.ix_(teams, teams)]
+    tree = hierarchy.linkage(meetings + pairing.within.legs * np.eye(len(teams)), "average", "cosine")
+    clusters = hierarchy.cut_tree(tree, [pairing.count])[:, 0]
+    if any(linked_groups(meetings[np.ix_(clusters == k, clusters == k)] > 0).any() for k in range(pairing.count)):
+        return {}
+    in_turn = dict.fromkeys(clusters[np.searchsorted(teams, replay.home[opening])].tolist())
+    return {(ascii_uppercase[n : n + 1] or str(n + 1)): teams[clusters == k] for n, k in enumerate(in_turn)}
+
+
+def groups_on_file(replay: Replay, offered: Flags, teams: Longs, pairing: ParallelGroups) -> tuple[list[Longs], Flags]:
+    """Their teams, the larger groups first, and their matches."""
+    opening, sizes = offered & (np.cumsum(offered) <= pairing.matches(len(teams))), pairing.sizes(len(teams))
+    groups = {} if pairing.across else labelled_groups(replay, offered, teams)
+    if len(groups) != pairing.count:
+        groups = clustered_groups(replay, opening, teams, pairing)
+    members, together = sorted(groups.values(), key=len, reverse=True), np.zeros((replay.shape[0],) * 2, bool)
+    for label, own in groups.items():
+        together[np.ix_(own, own)] = True
+        replay.drawn_groups |= dict.fromkeys(own.tolist(), label)
+    inside = together[replay.home, replay.away]
+    taken = replay.earliest(together * pairing.within.legs, offered)
+    taken |= first_opponents(replay, offered & ~inside, pairing.across)
+    strays = opening & ~taken & (replay.times < np.median(replay.times[opening])) if opening.any() else opening
+    if [*map(len, members)] != sizes or strays.any():
+        raise InputError(
+            f"the matches of stage {replay.stage} do not show {pairing.count} groups of "
+            f"{' or '.join(map(str, dict.fromkeys(sizes)))} that {pairing.within.words(False)}. Check the format or, "
+            "if they have only begun, add a group column"
+        )
+    return members, taken
+
+
+def with_byes(matches: Matches, teams: Longs, games: Longs) -> Matches:
+    """Once a round of an odd field is over, as many teams are a match short as there have been rounds."""
+    short = teams[games == games.max() - 1]
+    is_whole = len(teams) % 2 and len(short) == games.max() and games.min() == games.max() - 1
+    return replace(matches, byes=tuple((0, np.array([team], np.uint8)) for team in short)) if is_whole else matches
+
+
+def play_drawn_stage(replay: Replay, stage: Stage, before: Standings | None, scoring: Points) -> Played:
+    league, levels, missing = [], dict[int, int](), 0
+    for places, group in ((places, group) for places, group in stage.placed_groups if group.pairing.is_drawn):
+        teams = np.sort(before.order[places, 0]).astype(np.int64) if before else np.arange(group.size)
+        offered = replay.offered & np.isin(replay.home, teams) & np.isin(replay.away, teams)
+        if isinstance(group.pairing, ParallelGroups):
+            members, taken = groups_on_file(replay, offered, teams, group.pairing)
+        else:
+            members, taken = [teams], first_opponents(replay, offered, int(stage.layout.games[places.start]))
+        games, matches = replay.meetings(taken).sum(axis=1), replay.take(taken)
+        league.append(with_byes(matches, teams, games[teams]) if group.pairing.follows_points else matches)
+        for seat, own in enumerate(members, places.start):
+            levels |= dict.fromkeys(own.tolist(), stage.layout.levels[seat])
+        if lacking := group.matches - int(taken.sum()):
+            due = {team: stage.layout.games[seat] for seat, own in enumerate(members, places.start) for team in own}
+            short = listing(replay.start.names[team] for team in teams if games[team] < due[team])
+            replay.notes.append(
+                f"stage {replay.stage} has {counted(lacking, 'match')} missing or still to play, of {short}"
+            )
+            missing += lacking
+    others = tuple(Group(group.size) if group.pairing.is_drawn else group for group in stage.groups)
+    replay.missing = 0
+    played = play_stage(replay, plan_of(replace(stage, groups=others)), 0, before, scoring)
+    replay.missing += missing
+    level = played.level.copy()
+    level[[*levels], 0] = [*levels.values()]
+    return replace(played, league=Matches.joined([*league, played.league]), level=level)
