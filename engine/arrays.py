@@ -1,5 +1,6 @@
 """The array types that the engine passes around. Seasons are always the last axis."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
@@ -24,6 +25,7 @@ Longs = NDArray[np.int64]
 Words = NDArray[np.uint32]
 Key = Floats | Ints | Longs
 Values = NDArray[Any]
+Refine = Callable[[Ints, Key], Ints]  # parts the teams on each level by a key
 
 # A team for each match: [match] where every season plays the same list, else [match, season].
 Sides = NDArray[np.uint8]

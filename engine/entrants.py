@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
-from leaguesweep.engine.arrays import Flags, Ints, Sides, in_order
+from leaguesweep.engine.arrays import Flags, Ints, Refine, Sides, in_order
 from leaguesweep.engine.fixtures import Fixtures, spread
 from leaguesweep.engine.formats.brackets import Bracket
 from leaguesweep.engine.formats.points import Points
@@ -42,7 +42,7 @@ class MatchSource(Protocol):
     def is_numbered_by_lot(self) -> bool:
         """Whether the teams' own numbers are as good as a lot."""
 
-    def by_lot(self, level: Ints, purpose: int) -> Ints:
+    def by_lot(self, level: Ints, purpose: int, refine: Refine) -> Ints:
         """Places, with level teams in a random order."""
 
     def shuffled(self, order: Sides, pots: Sequence[int], purpose: int, first_place: int) -> Sides:
@@ -106,11 +106,11 @@ class Entrants:
     def carried_points(self) -> Ints:
         return self.group.carried(self.before.points) if self.before else np.zeros(self.source.shape, np.int32)
 
-    def seeds_by_group(self, tier: range) -> Ints:
+    def seeds_by_group(self, tier: range) -> Sides:
         """[group, season]: the seeds of the teams that had one position in the parallel groups before."""
         assert self.before
         first: int = self.places.start
-        return self.before.places_by_group(range(first + tier.start, first + tier.stop)) - first
+        return (self.before.places_by_group(range(first + tier.start, first + tier.stop)) - first).astype(np.uint8)
 
     def drawn(self, order: Sides, pots: Sequence[int]) -> Sides:
         return self.source.shuffled(order, pots, Purpose.POTS.numbered(self.first_date), self.places.start)

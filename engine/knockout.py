@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from leaguesweep.engine.arrays import Ints, Sides, in_order, swapped
+from leaguesweep.engine.arrays import Ints, Sides, swapped
 from leaguesweep.engine.entrants import Entrants
-from leaguesweep.engine.formats.brackets import Bracket, Feed, Redraw
+from leaguesweep.engine.formats.brackets import Bracket, Redraw
 from leaguesweep.engine.kernels.stream import Purpose
 from leaguesweep.engine.matches import Matches
 
@@ -30,49 +30,41 @@ def redrawn(pairs: Sides, redraw: Redraw, entrants: Entrants, date: int) -> Side
     if redraw == "lots":
         purpose = Purpose.OPEN_DRAW.numbered(date)
         return source.shuffled(seeds, [len(seeds)], purpose, entrants.places.start).reshape(pairs.shape)
-    level = seeds.astype(np.int32)
-    best_first = source.kernels.pick(seeds, source.kernels.order_of(source.kernels.refine(level, level)))
+    best_first = source.kernels.pick(seeds, source.kernels.order_of(source.kernels.rank(-seeds.astype(np.float32))))
     return np.array([best_first[: pairs.shape[1]], best_first[pairs.shape[1] :][::-1]])
 
 
 def play_bracket(bracket: Bracket, entrants: Entrants, slots: Sides) -> Finish:
     """`slots[slot, season]` has the seed that each `Feed("seed", slot)` brings."""
-    source, before, dates = entrants.source, entrants.before, entrants.dates
+    source, kernels, before, dates = entrants.source, entrants.source.kernels, entrants.before, entrants.dates
     teams = before.order[entrants.places] if before else source.knockout_order(bracket)
-    size, ties = len(slots), len(bracket.ties)
-    first_row = {"seed": 0, "winner": size, "loser": size + ties}
+    size, ties, rows = len(slots), len(bracket.ties), bracket.rows
     seeds = np.empty((size + 2 * ties, slots.shape[1]), np.uint8)  # that each feed brings
-    seeds[:size], known_on = slots, np.zeros(len(seeds), np.int32)
-
-    def row(feed: Feed) -> int:
-        return first_row[feed.source] + feed.number
-
+    seeds[:size] = slots
     played: list[Matches] = []
-    ties_so_far, pairs = 0, seeds[None, :0]
-    for round in bracket.rounds:
+    winners, pairs = size, seeds[None, :0]
+    for round, feeds in zip(bracket.rounds, rows.rounds, strict=True):
         count, days, dates = len(round.pairs), dates[: round.tie.rounds], dates[round.tie.rounds :]
-        unbeaten, pairs = pairs[0], seeds[[[row(feed) for feed in side] for side in zip(*round.pairs, strict=True)]]
+        unbeaten, pairs = pairs[0], seeds[feeds]
         needed = pairs[0] != unbeaten if round.if_needed else None
         if round.redraw:
             pairs = redrawn(pairs, round.redraw, entrants, int(days[0]))
         pairs = source.as_paired(pairs, teams)
-        high, low = pairs.min(axis=0), pairs.max(axis=0)
-        sides = source.kernels.pick(teams, high), source.kernels.pick(teams, low)
-        upset, legs = source.decide_ties(
-            round.tie, days, *sides, entrants.are_seeded and round.redraw != "lots", needed
+        high, low = np.minimum(*pairs), np.maximum(*pairs)
+        sides, seeded = (
+            (kernels.pick(teams, high), kernels.pick(teams, low)),
+            entrants.are_seeded and round.redraw != "lots",
         )
+        upset, legs = source.decide_ties(round.tie, days, *sides, seeded, needed)
         if needed is not None:
             upset = np.where(needed, upset, low == unbeaten)
+        losers = winners + ties
+        seeds[winners : winners + count], seeds[losers : losers + count] = swapped(high, low, upset)
         played += legs
-        for name, found in zip(("winner", "loser"), swapped(high, low, upset), strict=True):
-            start = first_row[name] + ties_so_far
-            seeds[start : start + count], known_on[start : start + count] = found, days[-1]
-        ties_so_far += count
+        winners += count
 
-    rows, sizes = [row(feed) for feeds in bracket.finish for feed in feeds], [*map(len, bracket.finish)]
-    ahead = np.repeat(np.cumsum([0, *sizes[:-1]], dtype=np.int32), sizes)
-    level = np.empty(slots.shape, np.int32)
-    source.kernels.put(level, seeds[rows], np.repeat(ahead[:, None], slots.shape[1], axis=1))
+    merit = np.empty(slots.shape, np.float32)
+    kernels.put(merit, seeds[rows.finish], np.repeat(-rows.levels.astype(np.float32)[:, None], slots.shape[1], axis=1))
     if before or source.is_numbered_by_lot:  # the seeding list breaks no tie: the stage's rules and lots will
-        level = source.kernels.refine(level, -in_order(*slots.shape).astype(np.int32))
-    return Finish(teams, level, np.maximum.accumulate(known_on[rows][::-1])[::-1], played)
+        merit -= np.arange(size, dtype=np.float32)[:, None] / size
+    return Finish(teams, kernels.rank(merit), entrants.dates[rows.last_rounds], played)

@@ -2,14 +2,29 @@
 
 import copy
 from collections.abc import Collection
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from leaguesweep.engine.arrays import Floats, Ints, Sides, Words, all_level, in_order, is_settled
+from leaguesweep.engine.arrays import Floats, Ints, Refine, Sides, Words, in_order, is_settled
 from leaguesweep.engine.kernels import Kernels
 from leaguesweep.engine.kernels.stream import REDRAW, Purpose
 
 INDEPENDENT = np.array([0, 1], np.float32)
+
+
+class Dates(NamedTuple):
+    """The luck of a calendar.
+
+    walks [date, kind, team, season]   the sum of the steps before that date
+    uniforms [date, team, season]      the team's fortune in that date's match
+    areas {rounds: [team, season]}     attack + defence walks, added up over that many dates
+    """
+
+    walks: Floats
+    uniforms: Floats
+    areas: dict[int, Floats]
 
 
 class Luck:
@@ -17,9 +32,8 @@ class Luck:
 
     ratings [kind, team, season]       attack and defence at the start
     volatility [team, season]          a normal, which sets how far the team drifts
-    walks [date, kind, team, season]   the sum of the steps before that date
-    uniforms [date, team, season]      the team's fortune in that date's match
-    areas {rounds: [team, season]}     attack + defence walks, added up over that many dates
+    reputation [team, season]          a normal, by which the seeding list errs
+    clubs [team, season]               whose stream each team has, unless that is its own number's
     """
 
     def __init__(
@@ -31,27 +45,28 @@ class Luck:
         seasons: range,
         calendars: Collection[int],
     ) -> None:
-        self.kernels, self.seed, self.first = kernels, seed, seasons.start
-        self.shape = (clubs, len(seasons))
+        self.kernels, self.seed, self.first, self.calendars = kernels, seed, seasons.start, calendars
+        self.shape, self.mix = (clubs, len(seasons)), np.array(mix, np.float32)
         self.kinds = 2 if any(mix) else 1
-        self.seated: Sides | None = None
+        self.clubs: Sides | None = None
         self.spread: Floats | None = None  # of a pool's strengths, before some were left out
-        self.drawn: dict[int, Floats] = {}
 
-        dates, weights = max(2, *calendars), np.array(mix, np.float32)
-        self.walks = np.empty((dates, 2, *self.shape), np.float32)
-        self.uniforms = np.empty((dates, *self.shape), np.float32)
-        streams = kernels.open_streams(seed, self.first, int(Purpose.SEASON), *self.shape)
-        self.walks[0] = 0
-        normals, self.table_lots = self.draw_from(streams, INDEPENDENT)
-        self.drawn[Purpose.TABLE_LOTS] = self.table_lots
-        self.volatility: Floats = normals[0]
-        self.ratings, self.uniforms[0] = self.draw_from(streams, weights)
-        self.areas: dict[int, Floats] = {}
-        area, done = np.zeros(self.shape, np.float32), 1
-        for rounds in sorted({*calendars, dates}):
-            kernels.walk(streams, weights, self.walks[done - 1 : rounds], self.uniforms[done:rounds], area)
-            self.areas[rounds], done = area.copy(), rounds
+        self.streams = kernels.open_streams(seed, self.first, int(Purpose.SEASON), *self.shape)
+        (self.volatility, self.reputation), table_lots = self.draw_from(self.streams, INDEPENDENT)
+        self.ratings, self.first_uniforms = self.draw_from(self.streams, self.mix)
+        self.drawn: dict[int, Floats] = {Purpose.TABLE_LOTS: table_lots}
+
+    @cached_property
+    def dates(self) -> Dates:
+        """Drawn only when the teams have their seats, which is faster than moving it there."""
+        streams, dates, shape = self.streams.copy(), max(2, *self.calendars), self.streams.shape[1:]
+        walks, uniforms = np.empty((dates, 2, *shape), np.float32), np.empty((dates, *shape), np.float32)
+        walks[0], uniforms[0] = 0, self.first_uniforms
+        areas, area, done = {}, np.zeros(shape, np.float32), 1
+        for rounds in sorted({*self.calendars, dates}):
+            self.kernels.walk(streams, self.mix, walks[done - 1 : rounds], uniforms[done:rounds], area)
+            areas[rounds], done = area.copy(), rounds
+        return Dates(walks, uniforms, areas)
 
     def draw_from(self, streams: Words, mix: Floats) -> tuple[Floats, Floats]:
         """Two normals and a uniform for each team and season."""
@@ -60,55 +75,53 @@ class Luck:
         self.kernels.walk(streams, mix, walk, uniforms, np.zeros(self.shape, np.float32))
         return walk[1], uniforms[0]
 
-    def draw(self, purpose: int) -> tuple[Floats, Floats]:
-        streams = self.kernels.open_streams(self.seed, self.first, int(purpose), *self.shape)
-        normals, uniforms = self.draw_from(streams, INDEPENDENT)
-        return self.seat(normals), self.seat(uniforms)
+    def normals(self, purpose: int) -> Floats:
+        """[2, club, season], for all the clubs that drew luck."""
+        return self.draw_from(self.kernels.open_streams(self.seed, self.first, int(purpose), *self.shape), INDEPENDENT)[
+            0
+        ]
 
     def uniform(self, purpose: int) -> Floats:
         if purpose not in self.drawn:
-            self.drawn[purpose] = self.first_uniforms(purpose, self.clubs)
+            self.drawn[purpose] = self.uniforms_of_clubs(
+                purpose, in_order(*self.shape) if self.clubs is None else self.clubs
+            )
         return self.drawn[purpose]
-
-    @property
-    def clubs(self) -> Sides:
-        """Each team's number among the clubs that drew luck."""
-        return in_order(*self.shape) if self.seated is None else self.seated
-
-    def first_uniforms(self, purpose: int, clubs: Sides) -> Floats:
-        return self.kernels.draw_uniforms(self.seed, self.first, int(purpose), clubs.astype(np.uint32))
 
     def uniforms_of(self, purpose: int, teams: Sides) -> Floats:
         """What `uniform` has for these teams [row, season], without drawing for the others."""
-        return self.first_uniforms(purpose, teams if self.seated is None else self.kernels.pick(self.seated, teams))
+        return self.uniforms_of_clubs(purpose, teams if self.clubs is None else self.kernels.pick(self.clubs, teams))
 
-    def by_lot(self, level: Ints, purpose: int) -> Ints:
+    def uniforms_of_clubs(self, purpose: int, clubs: Sides) -> Floats:
+        return self.kernels.draw_uniforms(self.seed, self.first, int(purpose), clubs)
+
+    def by_lot(self, level: Ints, purpose: int, refine: Refine | None = None) -> Ints:
         """Places, with level teams in a random order. Two that draw the same lot draw again."""
-        while not is_settled(level := self.kernels.refine(level, self.uniform(purpose))):
+        while not is_settled(level := (refine or self.kernels.refine)(level, self.uniform(purpose))):
             purpose += REDRAW
         return level
 
-    def rank(self, strength: Floats) -> Ints:
+    def rank(self, strength: Floats, purpose: int = Purpose.TRUTH_LOTS) -> Ints:
         """Places by strength, with equal teams in an order of their own that the table knows nothing of."""
-        places = self.kernels.refine(all_level(*strength.shape), strength)
-        return places if is_settled(places) else self.by_lot(places, Purpose.TRUTH_LOTS)
+        places = self.kernels.rank(strength)
+        return places if is_settled(places) else self.by_lot(places, purpose)
 
-    def keep_only(self, teams: Sides) -> None:
-        """Keep the teams at `teams[seat, season]`, each with its own luck, and number them by their seats."""
-        pick = self.kernels.pick
-        self.seated, self.drawn = teams if self.seated is None else pick(self.seated, teams), {}
-        self.ratings, self.volatility = pick(self.ratings, teams), pick(self.volatility, teams)
-        self.walks, self.uniforms = pick(self.walks, teams), pick(self.uniforms, teams)
-        self.areas = {rounds: pick(area, teams) for rounds, area in self.areas.items()}
-        self.drawn[Purpose.TABLE_LOTS] = self.seat(self.table_lots)
+    def seated(self, teams: Sides, calendars: Collection[int]) -> "Luck":
+        """Of the teams at `teams[seat, season]` alone, each with its own luck, and numbered by their seats.
 
-    def reseated(self, teams: Sides, rounds: int) -> "Luck":
-        """A copy that keeps only these teams, for one calendar."""
-        own = copy.copy(self)
-        own.walks, own.uniforms, own.areas = self.walks[:rounds], self.uniforms[:rounds], {rounds: self.areas[rounds]}
-        own.keep_only(teams)
+        What settles their ratings stays behind.
+        """
+        own, pick = copy.copy(self), self.kernels.pick
+        vars(own).pop("dates", None)
+        own.clubs, own.calendars = teams if self.clubs is None else pick(self.clubs, teams), calendars
+        own.streams, own.first_uniforms = pick(self.streams, teams), pick(self.first_uniforms, teams)
+        own.drawn = {Purpose.TABLE_LOTS: pick(self.drawn[Purpose.TABLE_LOTS], teams)}
         return own
 
-    def seat(self, values: Floats) -> Floats:
-        """From [..., club, season] to [..., team, season]."""
-        return values if self.seated is None else self.kernels.pick(values, self.seated)
+    def admitted(self, teams: Sides) -> "Luck":
+        """Likewise, with that."""
+        own = self.seated(teams, self.calendars)
+        own.ratings, own.volatility, own.reputation = (
+            self.kernels.pick(values, teams) for values in (self.ratings, self.volatility, self.reputation)
+        )
+        return own

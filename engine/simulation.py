@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from leaguesweep.engine.arrays import Flags, Floats, Ints, Sides, in_order, swapped
+from leaguesweep.engine.arrays import Flags, Floats, Ints, Refine, Sides, in_order, swapped
 from leaguesweep.engine.entrants import Verdict
 from leaguesweep.engine.fixtures import Fixtures
 from leaguesweep.engine.formats.brackets import Bracket
@@ -50,7 +50,7 @@ class Simulation:
     @cached_property
     def mean_strength(self) -> Floats:
         """Over the rounds."""
-        return self.teams.strength + self.step * (self.luck.areas[self.rounds] * np.float32(1 / self.rounds))
+        return self.teams.strength + self.step * (self.luck.dates.areas[self.rounds] * np.float32(1 / self.rounds))
 
     @cached_property
     def true_places(self) -> Ints:
@@ -58,7 +58,7 @@ class Simulation:
 
     @cached_property
     def days(self) -> MatchDays:
-        return MatchDays(self.kernels, self.teams.start, self.step, self.luck.walks, self.luck.uniforms)
+        return MatchDays(self.kernels, self.teams.start, self.step, self.luck.dates.walks, self.luck.dates.uniforms)
 
     @cached_property
     def neutral_model(self) -> MatchModel:
@@ -89,8 +89,8 @@ class Simulation:
             order = self.shuffled(order, pots, Purpose.POTS, 0)
         return replace(self, teams=SeatedTeams(self.teams, order, self.rounds))
 
-    def by_lot(self, level: Ints, purpose: int) -> Ints:
-        return self.luck.by_lot(level, purpose)
+    def by_lot(self, level: Ints, purpose: int, refine: Refine) -> Ints:
+        return self.luck.by_lot(level, purpose, refine)
 
     def shuffled(self, order: Sides, pots: Sequence[int], purpose: int, first_place: int) -> Sides:
         places = in_order(*self.shape)[first_place : first_place + len(order)]
@@ -110,10 +110,10 @@ class Simulation:
         if not self.overtime:
             return matches
         host_wins = np.empty(matches.goals.shape[1:], bool)
+        (home, away), tie = map(np.ascontiguousarray, matches.sides), Tie(neutral=fixtures.neutral)
         for day in np.unique(fixtures.dates).tolist():
             rows = fixtures.rows_on(day)
-            home, away = (np.ascontiguousarray(side[rows]) for side in matches.sides)
-            host_wins[rows] = ~self.guest_wins_if_level(Tie(neutral=fixtures.neutral), day, home, away)
+            host_wins[rows] = ~self.guest_wins_if_level(tie, day, home[rows], away[rows])
         return replace(matches, overtime=(np.array([host_wins, ~host_wins]) & matches.are_level).astype(np.int32))
 
     def play_on(self, date: int, fixtures: Fixtures, played: Flags | None = None) -> Matches:
@@ -126,7 +126,8 @@ class Simulation:
         """With that date's ratings, and luck of its own."""
         uniforms, sides = np.empty((1, *self.shape), np.float32), np.concatenate([home, away])
         self.kernels.put(uniforms[0], sides, self.luck.uniforms_of(Purpose.EXTRA_TIME.numbered(date), sides))
-        day = replace(self.days_on(date), walks=self.luck.walks[date : date + 1], uniforms=uniforms)
+        days = self.days_on(date)
+        day = MatchDays(self.kernels, days.start, days.step, days.walks[date : date + 1], uniforms)
         return self.model_on(neutral).in_extra_time.play(day, Fixtures.on(0, home, away, neutral))
 
     def wins_toss(self, purpose: int, teams: Sides) -> Flags:

@@ -8,7 +8,7 @@ from functools import cached_property, reduce
 
 import numpy as np
 
-from leaguesweep.engine.arrays import Ints, Key, Sides, is_settled
+from leaguesweep.engine.arrays import Ints, Key, Refine, Sides, is_settled
 from leaguesweep.engine.entrants import MatchSource
 from leaguesweep.engine.formats.format import Group, Stage
 from leaguesweep.engine.formats.points import Points
@@ -89,32 +89,45 @@ class Standings:
         return places
 
     @cached_property
+    def stacked_order(self) -> Sides:
+        return self.kernels.order_of(self.stacked_places)
+
+    @cached_property
     def places(self) -> Ints:
         """Across parallel groups, teams rank by their position in their own, then by the rules but head-to-head."""
         if not self.stage.has_parallel_groups:
             return self.stacked_places
-        level = self.kernels.refine(self.stage.layout.tiers[0].take(self.stacked_places), self.points_across_groups)
+        layout, order, pick = self.stage.layout, self.stacked_order, self.kernels.pick
+        tiers = np.repeat(layout.tiers[0][:, None], order.shape[1], axis=1)
+        rows = len(order) // (self.group_size or 1)
+
+        def refine(level: Ints, key: Key) -> Ints:
+            """In the stacked order, where each tier stands side by side with the others."""
+            return refine_side_by_side(self.kernels, level, pick(key, order), rows)
+
+        level = refine(tiers, self.points_across_groups)
         for key in (key for tie_break in self.stage.tie_breaks for key in tie_break.keys_across_groups(self)):
-            level = self.kernels.refine(level, key)
-            if is_settled(level):
-                return level
-        return self.by_lot(level)
+            if is_settled(level := refine(level, key)):
+                break
+        places = np.empty_like(level)
+        self.kernels.put(places, order, self.by_lot(level, refine))
+        return places
 
     @property
     def points_across_groups(self) -> Key:
         """Those won in a smaller group are scaled up to the matches of the larger."""
+        if self.group_size:
+            return self.points
         scale, layout = np.ones(len(self.points)), self.stage.layout
         for places, group in self.stage.placed_groups:
             if group.pairing.parallel_groups > 1:
                 scale[layout.stacked[places]] = layout.games[places].max() / layout.games[places]
-        if (scale == 1).all():
-            return self.points
         won = self.played.league.points(self.scoring)
         return (self.points - won + won * scale.take(self.stacked_places)).astype(np.float32)
 
     def places_by_group(self, tier: range) -> Ints:
         """[group, season]: the places of a tier's teams, that of group A first."""
-        teams = self.kernels.order_of(self.stacked_places)[self.stage.layout.stacked[tier]]
+        teams = self.stacked_order[self.stage.layout.stacked[tier]]
         places: Ints = self.kernels.pick(self.places, teams)
         return places
 
@@ -122,8 +135,8 @@ class Standings:
     def order(self) -> Sides:
         return self.kernels.order_of(self.places)
 
-    def by_lot(self, level: Ints) -> Ints:
-        return self.source.by_lot(level, Purpose.TABLE_LOTS.numbered(len(self.history) - 1))
+    def by_lot(self, level: Ints, refine: Refine) -> Ints:
+        return self.source.by_lot(level, Purpose.TABLE_LOTS.numbered(len(self.history) - 1), refine)
 
     @cached_property
     def group_size(self) -> int:
@@ -135,11 +148,7 @@ class Standings:
 
     def refine(self, level: Ints, key: Key) -> Ints:
         """Part the teams on each level by a key, highest first."""
-        if not (size := self.group_size):
-            return self.kernels.refine(level, key)
-        # Each group passes for a small league in seasons of its own, which saves comparing teams across groups.
-        within = self.kernels.refine(level.reshape(size, -1), key.reshape(size, -1))
-        return within.reshape(level.shape) + self.played.level
+        return refine_side_by_side(self.kernels, level, key, self.group_size or len(level))
 
     def rulings(self) -> Iterator[tuple[str, Ints]]:
         """Each rule in turn, with the teams' levels after it, until nobody is level."""
@@ -151,12 +160,17 @@ class Standings:
             for name, finer in tie_break.separate(self, level):
                 yield name, finer
             level = finer
-        yield "lots", self.by_lot(level)
+        yield "lots", self.by_lot(level, self.refine)
 
     def total(self, total: Total, stage: int | None = None, among: Ints | None = None) -> Key:
         """Over the league matches of one stage, or of all so far."""
         counted = self.history if stage is None else [self.history[stage]]
         return reduce(operator.add, (total(table.played.league, self.scoring, among) for table in counted))
+
+
+def refine_side_by_side(kernels: Kernels, level: Ints, key: Key, rows: int) -> Ints:
+    """Where every k-th team is in one small league of so many rows, each such passes for seasons of its own."""
+    return kernels.refine(level.reshape(rows, -1), key.reshape(rows, -1)).reshape(level.shape)
 
 
 def by_group(stage: Stage, before: Standings, convert: Callable[[Group, Ints], Ints]) -> Ints:

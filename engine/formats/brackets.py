@@ -6,6 +6,9 @@ from functools import cached_property
 from itertools import groupby
 from typing import Literal, NamedTuple
 
+import numpy as np
+
+from leaguesweep.engine.arrays import Ints
 from leaguesweep.engine.formats.ties import Tie
 
 Redraw = Literal["reseed", "lots"]
@@ -44,6 +47,19 @@ def defeats_of(ties: Sequence[tuple[int, Pair]]) -> dict[Feed, tuple[int, ...]]:
     return defeats
 
 
+class FeedRows(NamedTuple):
+    """A bracket's feeds as rows of an array: first the seeds, then each tie's winner, then each tie's loser.
+
+    For each place, `finish` has its row, `levels` the first place of its entry, and `last_rounds` the match date, from
+    0, on which it is settled with all those below.
+    """
+
+    rounds: list[Ints]  # [side, tie]
+    finish: Ints
+    levels: Ints
+    last_rounds: Ints
+
+
 @dataclass(frozen=True)
 class Bracket:
     rounds: tuple[Round, ...]
@@ -59,6 +75,23 @@ class Bracket:
         defeats, going_on = defeats_of(self.ties), {feed for _, pair in self.ties for feed in pair}
         left = sorted((feed for feed in defeats if feed not in going_on), key=defeats.__getitem__)
         return [list(feeds) for _, feeds in groupby(left, defeats.__getitem__)]
+
+    @cached_property
+    def rows(self) -> FeedRows:
+        finish, sizes = [feed for feeds in self.finish for feed in feeds], [*map(len, self.finish)]
+        first_row = {"seed": 0, "winner": len(finish), "loser": len(finish) + len(self.ties)}
+
+        def rows_of(feeds: Sequence[Feed]) -> Ints:
+            return np.array([first_row[feed.source] + feed.number for feed in feeds], np.int32)
+
+        ends = np.cumsum([round.tie.rounds for round in self.rounds], dtype=np.int32) - 1
+        settled = ends[[self.ties[feed.number][0] for feed in finish]]
+        return FeedRows(
+            [np.column_stack([*map(rows_of, round.pairs)]) for round in self.rounds],
+            rows_of(finish),
+            np.repeat(np.cumsum([0, *sizes[:-1]], dtype=np.int32), sizes),
+            np.maximum.accumulate(settled[::-1])[::-1],
+        )
 
     @property
     def home_matches(self) -> tuple[int, int]:

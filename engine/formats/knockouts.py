@@ -176,7 +176,7 @@ class Knockout(Pairing):
         if self.pots:
             slots = entrants.drawn(slots, even_pots(entrants.size, self.pots))
         for tier in tiers:
-            slots[tier.slots] = tier.filled(entrants.seeds_by_group(tier.seeds))
+            slots[tier.slots] = tier.filled(entrants.seeds_by_group(tier.seeds), entrants.source.kernels)
         return play_bracket(bracket, entrants, slots)
 
 

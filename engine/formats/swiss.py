@@ -18,7 +18,7 @@ from leaguesweep.engine.words import counted
 if TYPE_CHECKING:
     from leaguesweep.engine.entrants import Entrants
 
-OUTSIDE = np.iinfo(np.int32).max  # the level of the teams in other groups
+OUTSIDE = 2**30  # the level of the teams in other groups
 
 
 def most_rounds(size: int) -> int:
@@ -86,7 +86,9 @@ class Swiss(Pairing):
         met, leans = np.zeros((seasons, teams + 1, teams + 1), np.uint8), np.zeros((seasons, teams + 1), np.int8)
         for number, date in enumerate(entrants.dates.tolist()):
             level = -points if size == teams else np.where(entrants.members, -points, OUTSIDE)
-            order = source.kernels.order_of(source.by_lot(level, Purpose.SWISS_LOTS.numbered(date)))[:size]
+            level -= level.min(axis=0)
+            places = source.by_lot(level, Purpose.SWISS_LOTS.numbered(date), source.kernels.refine)
+            order = source.kernels.order_of(places)[:size]
             home, away, bye = source.kernels.pair_swiss_round(order, points, met, leans, number)
             dates, byes = np.full(size // 2, date, np.int32), ((date, bye),) if size % 2 else ()
             rounds.append(source.play_schedule(Fixtures(dates, home, away, entrants.neutral, byes)))

@@ -9,9 +9,10 @@ from string import ascii_uppercase as LETTERS
 
 import numpy as np
 
-from leaguesweep.engine.arrays import Bytes, Ints, Sides
+from leaguesweep.engine.arrays import Bytes, Sides
 from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.formats.brackets import Draft, Feed, Slots, defeats_of
+from leaguesweep.engine.kernels import Kernels
 from leaguesweep.engine.words import counted
 
 SIDE = r"(?:[WL]\d{1,3}|\d{1,3}[A-Z]*)"
@@ -90,17 +91,17 @@ class Tier:
             table[:, sum(1 << group for group in groups)] = found
         return table
 
-    @property
+    @cached_property
     def is_fixed(self) -> bool:
         return sorted(self.choices) == [[group] for group in range(len(self.seeds))]
 
-    def filled(self, seeds: Ints) -> Sides:
-        """The seed in each slot [slot, season], from that of each group's team [group, season]."""
+    def filled(self, seeds: Sides, kernels: Kernels) -> Sides:
+        """The seed in each slot [slot, season], from that of each group's team. Others wrap round beyond the slots."""
         if self.is_fixed:
-            return seeds[[group for (group,) in self.choices]].astype(np.uint8)
+            return seeds[[group for (group,) in self.choices]]
         goes_on = (seeds >= self.slots.start) & (seeds < self.slots.stop)
-        bits = (goes_on * (1 << np.arange(len(seeds), dtype=np.int32))[:, None]).sum(axis=0, dtype=np.int32)
-        return np.take_along_axis(seeds, self.assignments.take(bits, axis=1), axis=0).astype(np.uint8)
+        bits = (goes_on * (1 << np.arange(len(seeds), dtype=np.uint16))[:, None]).sum(axis=0, dtype=np.uint16)
+        return kernels.pick(seeds, self.assignments.take(bits, axis=1))
 
 
 @dataclass

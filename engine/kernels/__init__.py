@@ -14,7 +14,7 @@ class Kernels(Protocol):
 
     open_streams: Callable[[int, int, int, int, int], Words]
     walk: Callable[[Words, Floats, Floats, Floats, Floats], None]
-    draw_uniforms: Callable[[int, int, int, Words], Floats]
+    draw_uniforms: Callable[[int, int, int, Sides], Floats]
     interpolate: Callable[[Floats, Floats, float], Floats]
     play_poisson: Callable[[Floats, Floats, Floats, Floats, float, float, float, Ints, Sides, Sides], Ints]
     play_ordinal: Callable[[Floats, Floats, Floats, Floats, float, float, Ints, Sides, Sides], Ints]
@@ -26,6 +26,7 @@ class Kernels(Protocol):
     tally_goals: Callable[[Sides, Sides, Ints, Ints, bool, bool], Longs]
     tally_points: Callable[[Sides, Sides, Ints, Ints, int, int, int], Ints]
     tally_opponents: Callable[[Sides, Sides, Ints, Longs, int, int, int], Longs]
+    rank: Callable[[Floats], Ints]
     refine: Callable[[Ints, Key], Ints]
     discordant_pairs: Callable[[Ints | Floats, Ints | Floats], Ints]
     pick: Callable[[Values, Sides], Values]

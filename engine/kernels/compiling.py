@@ -89,6 +89,6 @@ def helper(function: Function) -> Function:
 
 
 def also_compiled(*functions: Callable[..., object]) -> None:
-    """Let kernels call these plain functions, which stay as they are for Python."""
+    """Let kernels call these plain functions, which stay as they are for Python. They may allocate nothing."""
     for function in functions:
-        register_jitable(forceinline=True, **OPTIONS)(function)
+        register_jitable(forceinline=True, _nrt=False, **OPTIONS)(function)

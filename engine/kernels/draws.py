@@ -3,7 +3,7 @@
 import numpy as np
 from numpy import float32, int32, uint32, uint64
 
-from leaguesweep.engine.arrays import LANES, Floats, Words
+from leaguesweep.engine.arrays import LANES, Floats, Sides, Words
 from leaguesweep.engine.kernels.compiling import inlined, kernel
 from leaguesweep.engine.kernels.elementary import ROUNDER, cos_sin_pi, minus_two_log
 from leaguesweep.engine.kernels.lanes import Lanes, fma, sqrt, view, widen
@@ -76,11 +76,14 @@ def uniform(word: Lanes) -> Lanes:
 
 
 @kernel
-def draw_uniforms(seed: int, first: int, purpose: int, clubs: Words) -> Floats:
+def draw_uniforms(seed: int, first: int, purpose: int, clubs: Sides) -> Floats:
     uniforms, numbers = np.empty(clubs.shape, float32), np.arange(first, first + clubs.shape[1]).astype(uint32)
     for row in range(len(clubs)):
         for s in range(0, clubs.shape[1], HALF):
-            pairs, teams = view(load_half(numbers, (s,)), uint64), view(load_half(clubs, (row, s)), uint64)
+            pairs, teams = (
+                view(load_half(numbers, (s,)), uint64),
+                view(widen(load_half(clubs, (row, s)), int32), uint64),
+            )
             even, odd = philox(pairs, teams, purpose, seed), philox(pairs >> 32, teams >> 32, purpose, seed)
             a, b = packed(even[0], odd[0]), packed(even[1], odd[1])
             _, a, b, c, d = xoshiro(a, b, packed(even[2], odd[2]), packed(even[3], odd[3]))

@@ -54,8 +54,8 @@ def tally_goals(home: Sides, away: Sides, goals: Ints, level: Ints, at_home: boo
 @kernel
 def tally_points(home: Sides, away: Sides, goals: Ints, level: Ints, win: int, draw: int, loss: int) -> Ints:
     totals = np.zeros_like(level)
-    for match in range(len(home)):
-        for s in range(0, level.shape[1], LANES):
+    for s in range(0, level.shape[1], LANES):
+        for match in range(len(home)):
             i, j = side_of(home, match, s), side_of(away, match, s)
             x, y = load(goals, (0, match, s)), load(goals, (1, match, s))
             counts, not_won = load(level, (i, s)) == load(level, (j, s)), where(x == y, draw, loss)
@@ -67,8 +67,8 @@ def tally_points(home: Sides, away: Sides, goals: Ints, level: Ints, win: int, d
 @kernel
 def tally_opponents(home: Sides, away: Sides, goals: Ints, values: Longs, win: int, draw: int, loss: int) -> Longs:
     totals = np.zeros_like(values)
-    for match in range(len(home)):
-        for s in range(0, values.shape[1], LANES):
+    for s in range(0, values.shape[1], LANES):
+        for match in range(len(home)):
             i, j = side_of(home, match, s), side_of(away, match, s)
             x, y = load(goals, (0, match, s)), load(goals, (1, match, s))
             not_won = where(x == y, draw, loss)
@@ -78,13 +78,27 @@ def tally_opponents(home: Sides, away: Sides, goals: Ints, values: Longs, win: i
 
 
 @kernel
+def rank(key: Floats) -> Ints:
+    places = np.empty(key.shape, int32)
+    for s in range(0, key.shape[1], LANES):
+        for i in range(len(key)):
+            own, ahead = load(key, (i, s)), full(0, int32)
+            for j in range(len(key)):
+                ahead = ahead - where(load(key, (j, s)) > own, -1, 0)
+            store(places, (i, s), ahead)
+    return places
+
+
+@kernel
 def refine(level: Ints, key: Key) -> Ints:
     teams, seasons = level.shape
     finer = np.empty_like(level)
     for s in range(0, seasons, LANES):
+        top = load(level, (0, s))
+        for i in range(1, teams):
+            top = where(load(level, (i, s)) < top, load(level, (i, s)), top)
         for i in range(teams):
-            own_level, own_key = load(level, (i, s)), load(key, (i, s))
-            ahead = full(0, int32)
+            own_level, own_key, ahead = load(level, (i, s)), load(key, (i, s)), top
             for j in range(teams):
                 # A higher key is worth one level, which is just enough to pass a team that was level.
                 rival = load(level, (j, s)) + where(load(key, (j, s)) > own_key, -1, 0)

@@ -74,7 +74,7 @@ def walk(states: Words, mix: Floats, walks: Floats, uniforms: Floats, area: Floa
         area += walks[date + 1].sum(axis=0)
 
 
-def draw_uniforms(seed: int, first: int, purpose: int, clubs: Words) -> Floats:
+def draw_uniforms(seed: int, first: int, purpose: int, clubs: Sides) -> Floats:
     """The uniform of the first draw from the streams of these clubs [row, season]."""
     counter = np.broadcast_arrays(first + np.arange(clubs.shape[1]), clubs, purpose, 0)
     states = philox(np.array(counter, np.uint64), seed)
@@ -237,10 +237,19 @@ def tally_opponents(home: Sides, away: Sides, goals: Ints, values: Longs, win: i
     return tally(home, away, worth_of(goals, win, draw, loss) * opponents, len(values))
 
 
+def rank(key: Floats) -> Ints:
+    """How many teams have a higher key."""
+    places: Ints = (key[:, None] > key).sum(axis=0, dtype=np.int32)
+    return places
+
+
 def refine(level: Ints, key: Key) -> Ints:
-    """A team's level is how many teams are ahead of it. Part the teams on one level by a key, highest first."""
+    """A team's level is how many teams are ahead of it. Part the teams on one level by a key, highest first.
+
+    The top level keeps its number, so these may be only some of a table's teams.
+    """
     ahead = (level[:, None] < level) | ((level[:, None] == level) & (key[:, None] > key))
-    finer: Ints = ahead.sum(axis=0, dtype=np.int32)
+    finer: Ints = level.min(axis=0) + ahead.sum(axis=0, dtype=np.int32)
     return finer
 
 

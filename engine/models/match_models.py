@@ -124,7 +124,7 @@ class CorrelatedPoisson(MatchModel):
         """Both sides get half the home advantage, so that the goals stay about as many."""
         return replace(self, intercept=self.intercept + self.home_advantage / 2, home_advantage=0.0)
 
-    @property
+    @cached_property
     def in_extra_time(self) -> MatchModel:
         """Thirty minutes: independent goals, at a third of the usual rates."""
         return CorrelatedPoisson(

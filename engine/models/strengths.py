@@ -58,8 +58,9 @@ class Strengths(ABC):
         """All that `admit` depends on."""
         return None
 
-    def admit(self, luck: Luck, teams: int) -> None:  # noqa: B027
+    def admit(self, luck: Luck, teams: int) -> Luck:
         """Choose the league's teams from the clubs that drew luck."""
+        return luck
 
     def identities(self, luck: Luck) -> Ints | None:
         """Which named club is each team [team, season], if they have names."""
@@ -121,12 +122,12 @@ class Pool(Drawn):
         assert luck.spread is not None
         return in_units_of(luck.ratings.sum(axis=0), luck.spread)
 
-    def admit(self, luck: Luck, teams: int) -> None:
+    def admit(self, luck: Luck, teams: int) -> Luck:
         """The strongest, seated by lot. The whole pool's ratings take their shape first."""
         luck.ratings = self.shaped(luck)
         strength = luck.ratings.sum(axis=0)
         left_out, luck.spread = luck.rank(strength) >= teams, strength.std(axis=0)
-        luck.keep_only(luck.kernels.order_of(luck.by_lot(left_out.astype(np.int32), Purpose.SEATS))[:teams])
+        return luck.admitted(luck.kernels.order_of(luck.by_lot(left_out.astype(np.int32), Purpose.SEATS))[:teams])
 
 
 @dataclass(frozen=True)
@@ -184,7 +185,7 @@ class NamedClubs(Strengths):
     def ratings(self, luck: Luck) -> Floats:
         if not self.factor.any():
             return self.means.astype(np.float32).take(self.identities(luck), axis=1)
-        normals, _ = luck.draw(Purpose.RATINGS)
+        normals = luck.normals(Purpose.RATINGS)
         noise = (self.factor @ normals.reshape(self.means.size, -1)).reshape(normals.shape)
         drawn = (self.means[..., None] + noise).astype(np.float32)
         return luck.kernels.pick(drawn, self.identities(luck).astype(np.uint8))

@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from leaguesweep.engine.arrays import Floats, Ints, Sides, all_level, is_settled
+from leaguesweep.engine.arrays import Floats, Ints, Sides
 from leaguesweep.engine.kernels.stream import Purpose
 from leaguesweep.engine.luck import Luck
 from leaguesweep.engine.models.distributions import looked_up, tabulated
@@ -54,10 +54,8 @@ class Teams:
         """Each team's place in the list that seeds a draw: by its merit, blurred unless the seeding is perfect."""
         luck, strengths = self.luck, self.world.strengths
         clarity = strengths.usual_seeding if self.world.seeding is None else self.world.seeding
-        noise, _ = luck.draw(Purpose.SEEDING)
-        score = strengths.merit(luck) * np.float32(clarity) + noise[0] * np.float32(math.sqrt(1 - clarity**2))
-        places = luck.kernels.refine(all_level(*score.shape), score)
-        return places if is_settled(places) else luck.by_lot(places, Purpose.SEEDING)
+        score = strengths.merit(luck) * np.float32(clarity) + luck.reputation * np.float32(math.sqrt(1 - clarity**2))
+        return luck.rank(score, Purpose.SEEDING)
 
     def reversed_pairs(self, rounds: int) -> Ints:
         """How many pairs of teams have changed order by the season's end.
@@ -66,7 +64,7 @@ class Teams:
         """
         reach = math.sqrt(rounds / (self.world.drift_rounds or rounds))
         if reach not in self.reversals:
-            step = self.luck.walks[1]
+            step = self.luck.dates.walks[1]
             end = self.strength + (self.drift * np.float32(reach)) * (step[0] + step[1])
             self.reversals[reach] = self.luck.kernels.discordant_pairs(self.strength, end)
         return self.reversals[reach]
@@ -77,13 +75,21 @@ class SeatedTeams(Teams):
 
     def __init__(self, teams: Teams, order: Sides, rounds: int) -> None:
         pick = teams.luck.kernels.pick
-        self.world, self.luck, self.unseated, self.order = teams.world, teams.luck.reseated(order, rounds), teams, order
+        self.world, self.luck, self.unseated, self.order = teams.world, teams.luck.seated(order, [rounds]), teams, order
         self.start, self.drift = pick(teams.start, order), pick(teams.drift, order)
-        self.strength = self.start[0] + self.start[1]
+        self.strength, self.reversals = self.start[0] + self.start[1], {}
 
     @cached_property
     def seeding(self) -> Ints:
         return self.luck.kernels.pick(self.unseated.seeding, self.order)
 
-    def reversed_pairs(self, rounds: int) -> Ints:
-        return self.unseated.reversed_pairs(rounds)
+    @cached_property
+    def identities(self) -> Ints | None:
+        return (
+            None if self.unseated.identities is None else self.luck.kernels.pick(self.unseated.identities, self.order)
+        )
+
+    @cached_property
+    def shared_clubs(self) -> Sides:
+        kernels = self.luck.kernels
+        return kernels.pick(kernels.order_of(self.order.astype(np.int32)), self.unseated.shared_clubs)

@@ -74,6 +74,6 @@ class World:
         return self.teams, self.strengths.admission, self.model.mix
 
     def draw_luck(self, kernels: Kernels, seed: int, seasons: range, calendars: Collection[int]) -> Luck:
-        luck = Luck(kernels, self.clubs_drawn, self.model.mix, seed, seasons, calendars)
-        self.strengths.admit(luck, self.teams)
-        return luck
+        return self.strengths.admit(
+            Luck(kernels, self.clubs_drawn, self.model.mix, seed, seasons, calendars), self.teams
+        )

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from leaguesweep.engine.arrays import Flags, Ints, Longs, Sides, linked_groups, meetings_of
+from leaguesweep.engine.arrays import Flags, Ints, Longs, Refine, Sides, linked_groups, meetings_of
 from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.fixtures import Fixtures
 from leaguesweep.engine.formats.format import Stage
@@ -67,12 +67,12 @@ class LeagueReplay:
         """The matches that may count for points in this stage."""
         return self.left & ~self.start.play_offs if self.stage == 1 else self.left
 
-    def by_lot(self, level: Ints, purpose: int) -> Ints:
+    def by_lot(self, level: Ints, purpose: int, refine: Refine) -> Ints:
         """A team that plays on has won the lot, or whatever stood for it, against one that does not."""
         if purpose not in self.lots:
             teams, plays_on = len(level), self.meetings(self.left).any(axis=1)
             self.lots[purpose] = (np.random.default_rng(0).permutation(teams) + teams * plays_on).astype(np.int32)
-        return self.kernels.refine(level, self.lots[purpose][:, None])
+        return refine(level, self.lots[purpose][:, None])
 
     def shuffled(self, order: Sides, pots: Sequence[int], purpose: int, first_place: int) -> Sides:
         """The real draw shows in the matches."""

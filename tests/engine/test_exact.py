@@ -165,13 +165,13 @@ def test_a_split_halves_the_points_of_teams_that_play_no_round_robin_too(notatio
 @pytest.mark.parametrize(("drift_rounds", "rounds_worth"), [(None, 1), (11, 2)])
 def test_drift_has_its_variance_correlation_and_truth(drift_rounds, rounds_worth):
     played = blocks("2RR", 6400, alpha=20.0, drift_rounds=drift_rounds)
-    moved = np.concatenate([block.simulation.step * block.simulation.luck.walks[21] for block in played], axis=-1)
+    moved = np.concatenate([block.simulation.step * block.simulation.luck.dates.walks[21] for block in played], axis=-1)
     variance = rounds_worth * (21 / 22) / (19 * 18)  # the mean of 1 / w**2 is 1 / ((alpha - 1)(alpha - 2))
     assert_mean(moved[0].ravel() ** 2, variance)
     assert_mean(moved[1].ravel() ** 2, variance)
     assert_mean((moved[0] * moved[1]).ravel(), 0.45 * variance)
     simulation = played[0].simulation
-    daily = simulation.teams.start.astype(float) + simulation.step * simulation.luck.walks[:22]
+    daily = simulation.teams.start.astype(float) + simulation.step * simulation.luck.dates.walks[:22]
     assert np.array_equal(
         np.argsort(np.argsort(-daily.sum(axis=1).mean(axis=0), axis=0), axis=0), simulation.true_places
     )

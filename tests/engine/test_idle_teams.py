@@ -69,7 +69,7 @@ def assert_agrees(format, seed, seasons, engine="numba"):
             }
             for date, (home, away, *score) in matches:
                 assert {*np.flatnonzero(backwards[date][:, s])} == idle[date]
-                assert tuple(score) == luck.goals(date, home, away, idle[date], luck.luck.uniforms[date])
+                assert tuple(score) == luck.goals(date, home, away, idle[date], luck.luck.dates.uniforms[date])
                 idle_sides.append(len({home, away} & idle[date]))
         for name, count in ("one_sided_matches", 1), ("dead_matches", 2):
             assert per_season([block], name, block.prizes)[s] == pytest.approx(idle_sides.count(count) / format.matches)

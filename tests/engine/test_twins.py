@@ -22,7 +22,7 @@ digest = hashlib.sha256()
 for block in *blocks("3RR+(1RR/1RR)", 2048, alpha=2.0), *blocks("2RR", 2048, model="ordinal"), *blocks(
     "2RR", 2048, model="dixon-coles", idle_defence=-0.2
 ):
-    for values in block.places, block.true_places, block.simulation.luck.walks, block.table.played.league.goals:
+    for values in block.places, block.true_places, block.simulation.luck.dates.walks, block.table.played.league.goals:
         digest.update(values.tobytes())
 print(digest.hexdigest())
 """
