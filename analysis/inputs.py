@@ -23,7 +23,7 @@ PUBLISHED_SWEEPS = {"poisson": "paper", "ordinal": "ordinal"}
 FORMAT_COLUMNS = pa.schema(
     {
         **dict.fromkeys(["rounds", "matches", "legs", "position", "top_places", "bottom_places"], pa.int32()),
-        **dict.fromkeys(["uncut", "prize_places"], pa.string()),
+        **dict.fromkeys(["uncut", "prize_places", "status_quo"], pa.string()),
         **dict.fromkeys(["in_paper", "baseline", "named"], pa.bool_()),
         "ranking_rules": pa.int64(),
     }
@@ -35,10 +35,14 @@ def format_rows(sweep: Sweep) -> Iterator[dict[str, object]]:
 
     `named` is false for the round robins that `round_robins` adds. `uncut` is the format that differs only in
     carrying all points. `ranking_rules` numbers the first stage's tie-breaks, with the points for a draw and a loss.
+    `status_quo` is the sweep's baseline, or else the first format of the first block that names this one.
     """
     baseline = sweep.file.baseline or sweep.file.grid[0].format[0]
     named = dict.fromkeys(name for block in sweep.file.grid for name in block.format)
     positions = {name: position for position, name in enumerate(named)}
+    status_quo = {
+        name: sweep.file.baseline or block.format[0] for block in sweep.file.grid[::-1] for name in block.format
+    }
     scorings, by_rules = dict[object, int](), dict[object, str]()
     for format in sweep.formats.values():
         by_rules.setdefault((format.stages, format.points), format.name)
@@ -51,6 +55,7 @@ def format_rows(sweep: Sweep) -> Iterator[dict[str, object]]:
             "uncut": None if carrying_all == format.stages else by_rules.get((carrying_all, format.points)),
             "in_paper": name in PAPER_FORMATS,
             "baseline": name == baseline,
+            "status_quo": status_quo.get(name),
             "position": positions.setdefault(name, len(positions)),
             "named": name in named,
             "ranking_rules": scorings.setdefault(

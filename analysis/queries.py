@@ -9,6 +9,7 @@ import jinja2
 from leaguesweep.engine.metrics import FRACTIONS_A_UNIT, PAPER_METRICS, PERSISTENCE
 from leaguesweep.engine.models.distributions import NORMAL
 from leaguesweep.engine.models.match_models import MODEL_PARAMETERS
+from leaguesweep.engine.models.strengths import Strengths
 from leaguesweep.engine.models.world import WORLD_KEYS
 from leaguesweep.sweeps.cell_rows import BATCHES
 from leaguesweep.sweeps.cells import Sweep
@@ -84,5 +85,6 @@ def script(name: str, sweep: Sweep) -> str:
         assumptions=ASSUMPTIONS,
         own_keys=own,
         assumed_count=assumed_count(),
+        usual_seeding=Strengths.usual_seeding,
         optional_keys=OPTIONAL_KEYS,
     )

@@ -65,6 +65,15 @@ def setting_words(row: Mapping[str, Any], keys: Sequence[str]) -> str:
     return ", ".join(words)
 
 
+def status_quo_words(row: Mapping[str, Any]) -> str:
+    """From a row of `contrasts` on the shared clubs' tau."""
+    verdict = "better than" if row["low"] > 0 else "worse than" if row["high"] < 0 else "about as well as"
+    return (
+        f"{row['format']} ({row['teams']} teams) ranks the {row['shared']} strongest clubs {verdict} {row['versus']} "
+        f"({row['versus_teams']}): {with_error(row['difference'], row['se'], signed=True)} in Kendall's tau."
+    )
+
+
 def compares_scoring(sweep: Sweep) -> bool:
     """Whether the sweep sets point systems or goal-based tie-breaks against others."""
     contests = {id(contest): contest for league in sweep.leagues for contest in league.contests}.values()
@@ -153,7 +162,7 @@ def caveats_of(manifest: Manifest) -> list[str]:
             f"An older leaguesweep played these seasons, and we have since corrected {listing(corrections)}. "
             "For the right figures, run the sweep again with another --out."
         )
-    return [*caveats, *manifest.sweep.equal_clubs]
+    return [*caveats, *manifest.sweep.caveats]
 
 
 def gaps_in(about: Mapping[str, Any]) -> list[str]:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 Sweep = Annotated[
-    str, Argument(help="A sweep file, or quick, paper, ordinal, rounds, points, full, europe or incentives.")
+    str, Argument(help="A sweep file, or quick, paper, ordinal, rounds, points, full, europe, incentives or cups.")
 ]
 Folder = Annotated[str | None, Argument(help="A results folder or s3:// address. Default: the only one in results/.")]
 Out = Annotated[str | None, Option(help="A folder or s3:// address. Default: results/NAME.")]

@@ -102,7 +102,7 @@ class Comparison(Displayed, Charted):
         }
 
     def _notes(self) -> list[str]:
-        return [*cell_notes(self.cells, self.compares_scoring), *self._manifest.sweep.equal_clubs]
+        return [*cell_notes(self.cells, self.compares_scoring), *self._manifest.sweep.caveats]
 
     def _report(self) -> Report:
         with cell_tables(self._manifest.sweep, self._rows) as database:
@@ -220,7 +220,7 @@ def compare(
     prizes = {"top_places": top_places, "bottom_places": bottom_places, "prize_places": prize_places}
     keys = {"seasons": seasons, "seed": seed, "metrics": metrics, **prizes}
     sweep = sweep_from(league, {"grid": grid}, NOT_THE_LEAGUE, "league", **keys)
-    for note in *sweep.notes, *sweep.equal_clubs:
+    for note in *sweep.notes, *sweep.caveats:
         log.info(note)
 
     manifest = Manifest(sweep, engine, STREAM_VERSION, software={})

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from leaguesweep.engine.formats.format import Contest, Format
 from leaguesweep.engine.metrics import PAPER_METRICS, Metric
-from leaguesweep.engine.models.strengths import NamedClubs
+from leaguesweep.engine.models.strengths import Drawn, NamedClubs
 from leaguesweep.engine.models.world import WORLD_KEYS, World
 from leaguesweep.sweeps.spec.sweep_file import SweepFile
 
@@ -88,6 +88,22 @@ class Sweep:
     @cached_property
     def own_keys(self) -> list[str]:
         return own_keys(self.leagues) if self.file.code else []
+
+    @property
+    def caveats(self) -> list[str]:
+        """What its figures assume, beyond the keys that it states."""
+        return [*self.equal_clubs, *self.assumed_seeding]
+
+    @property
+    def assumed_seeding(self) -> list[str]:
+        seeded = {name for (name, _), format in self.formats.items() if format.uses_seeding}
+        silent = [block for block in self.file.grid if not block.seeding and seeded & {*block.format}]
+        by_clubs = "named clubs are seeded by their own seeds, or else by rating"
+        drawn = f"the seeding list correlates with the teams' strengths at {Drawn.usual_seeding:g}"
+        return [
+            f"Assumed: {words}. Set seeding to vary that."
+            for words in sorted({by_clubs if block.clubs else drawn for block in silent})
+        ]
 
     @property
     def equal_clubs(self) -> list[str]:

@@ -15,7 +15,7 @@ from leaguesweep.sweeps.cells import League, Recording, Sweep
 # Nanoseconds on one core of a Zen 3 processor.
 LUCK_A_TEAM_DATE = 2.2
 FIRST_STAGE_MATCH = 3.6
-LATER_MATCH = 20
+LATER_MATCH, SWISS_MATCH = 20, 60
 IDLE_MATCH, OWN_MODEL_MATCH = 15, 12
 TIE_BREAK_A_MATCH = 0.4
 RANKING_A_PAIR = 2.0
@@ -69,6 +69,7 @@ def season_seconds(contests: Sequence[Contest], world: World, job: Job) -> float
         rounds, first = format.rounds, format.stages[0].groups[0].matches
         first_stages.add((rounds, first, world.model.under(contest.points)))
         total += format.matches * (own_play + (IDLE_MATCH if world.has_effort else 0))
+        total += sum(stage.matches for stage in format.stages if stage.follows_points) * SWISS_MATCH
         longest = max(longest, rounds)
         total += (format.matches - first) * LATER_MATCH + first * TIE_BREAK_A_MATCH * len(format.stages)
         total += teams**2 * (RANKING_A_PAIR * len(format.stages) + (SUSPENSE_A_PAIR if suspense else 0))

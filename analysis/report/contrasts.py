@@ -7,8 +7,17 @@ from leaguesweep.analysis.report import charts
 from leaguesweep.analysis.report.blocks import Block, Figure, Section, Table, Text
 from leaguesweep.analysis.report.findings import MAX_FORMATS, MAX_LINES, Findings, groups, rows_of
 from leaguesweep.analysis.report.rankings import BARS
-from leaguesweep.analysis.wording import NO_VERDICT_ON_SIZE, incentive_notes, setting_words, with_error
+from leaguesweep.analysis.wording import (
+    NO_VERDICT_ON_SIZE,
+    incentive_notes,
+    setting_words,
+    status_quo_words,
+    with_error,
+)
 from leaguesweep.engine.words import listing
+
+OF_ITSELF = ("assumptions", "seeding")  # the kinds of contrast that set a format against itself
+OF_LENGTHS = ("round_robin", "status_quo")  # and those in which the two differ in matches
 
 
 def points_for_a_win(findings: Findings) -> tuple[Section, dict[str, pl.DataFrame]]:
@@ -49,8 +58,8 @@ def format_contrasts(findings: Findings, kind: str) -> list[Block]:
             labels = {metric.name: metric.label for metric in findings.metrics[start : start + 3]}
             table = [
                 {"Format": pair["format"]}
-                | ({} if kind == "assumptions" else {"Against": pair["versus"]})
-                | ({"Matches": f"{some['matches'][0] - some['versus_matches'][0]:+}"} if kind == "round_robin" else {})
+                | ({} if kind in OF_ITSELF else {"Against": pair["versus"]})
+                | ({"Matches": f"{some['matches'][0] - some['versus_matches'][0]:+}"} if kind in OF_LENGTHS else {})
                 | dict.fromkeys(labels.values(), "")
                 | {
                     labels[r["metric"]]: with_error(r["difference"], r["se"], True)
@@ -64,7 +73,7 @@ def format_contrasts(findings: Findings, kind: str) -> list[Block]:
                     "Paired differences, averaged over the settings",
                     table,
                     family,
-                    labels=1 if kind == "assumptions" else 2,
+                    labels=1 if kind in OF_ITSELF else 2,
                 )
             )
     return blocks
@@ -82,6 +91,22 @@ def structure(findings: Findings) -> Section:
         "sweep adds such round robins by itself."
     )
     return Section("Against a plain round robin", intro, format_contrasts(findings, "round_robin"))
+
+
+def status_quo(findings: Findings) -> Section:
+    rows = findings.contrasts.filter(kind="status_quo", metric="shared_kendall_tau")
+    intro = (
+        "Each format less the one that it would replace, on one pool of clubs and the same luck. Across "
+        "sizes, only the "
+        "shared clubs compare like with like."
+    )
+    verdicts = [Text(status_quo_words(row), {"sizing": row["sizing"]}) for row in rows_of(rows, 8 * MAX_LINES)]
+    return Section("Against the status quo", intro, [*verdicts, *format_contrasts(findings, "status_quo")])
+
+
+def seeding(findings: Findings) -> Section:
+    intro = "Each format with this setting's seeding, less itself with the seeding nearest to the default of 0.8."
+    return Section("What rests on the seeding", intro, format_contrasts(findings, "seeding"))
 
 
 def assumptions(findings: Findings) -> Section:

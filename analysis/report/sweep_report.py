@@ -10,6 +10,8 @@ from leaguesweep.engine.words import counted
 
 SECTIONS = (
     answer.answer,
+    contrasts.status_quo,
+    contrasts.seeding,
     clubs.club_chances,
     rankings.against_matches,
     answer.figures_table,

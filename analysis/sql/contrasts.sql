@@ -3,11 +3,13 @@
 --   round_robin  the nearest round robins with its own tie-breaks and points: one no longer, and one longer
 --   win_points   the same format with the points nearest to three
 --   teams        the same format in the smallest league that shares its pool of clubs
+--   status_quo   with a pool, the baseline or the block's first format, at the nearest size that it is played at
+--   seeding      the same format with the seeding nearest to the default
 --   assumptions  the same format under the fewest assumptions beyond the plain model, and the lowest parameters
 CREATE TABLE contrasts AS
 WITH kinds AS (
     FROM (SELECT DISTINCT family, format, rounds, matches, position, covers FROM every_average)
-    JOIN (SELECT DISTINCT family, format, uncut, legs, named, ranking_rules,
+    JOIN (SELECT DISTINCT family, format, uncut, status_quo, legs, named, ranking_rules,
         (top_places, bottom_places, prize_places) AS prizes FROM grid) USING (family, format)
     JOIN families USING (family)
 ), twins AS (
@@ -27,6 +29,17 @@ WITH kinds AS (
     SELECT 'teams', family, format, arg_min(family, teams) OVER alike, format FROM kinds WHERE pool IS NOT NULL
     WINDOW alike AS (PARTITION BY format, covers, {{ family_keys | without("teams") }})
     QUALIFY teams > min(teams) OVER alike
+    UNION ALL
+    SELECT 'status_quo', a.family, a.format, arg_min(b.family, (abs(a.teams - b.teams), b.teams)), b.format
+    FROM kinds a JOIN kinds b ON b.format = a.status_quo AND b.covers = a.covers AND
+        row({{ family_keys | without("teams") | of("a") }}) IS NOT DISTINCT FROM row({{ family_keys | without("teams") | of("b") }})
+    WHERE a.pool IS NOT NULL AND a.format <> b.format
+    GROUP BY a.family, a.format, b.format
+    UNION ALL
+    SELECT 'seeding', family, format, arg_min(family, (abs(seeding - {{ usual_seeding }}), seeding)) OVER alike, format
+    FROM kinds WHERE seeding IS NOT NULL
+    WINDOW alike AS (PARTITION BY format, covers, {{ family_keys | without("seeding") }})
+    QUALIFY family <> arg_min(family, (abs(seeding - {{ usual_seeding }}), seeding)) OVER alike
     UNION ALL
     SELECT 'assumptions', family, format, arg_min(family, (assumed, family)) OVER alike, format FROM (
         SELECT *, if(model = 'dixon-coles', 'correlated-poisson', model) AS plain_model,

@@ -161,8 +161,14 @@ class Draft:
             self.pair_off([*losers], round)
 
     def rounds(self) -> list[tuple[Pair, ...]]:
-        """Those that have ties, which are numbered anew in that order."""
-        order = sorted(range(len(self.ties)), key=lambda number: self.ties[number][0])
+        """Those that have ties, which are numbered anew: in each the best seed's first, as reseeding has them."""
+        favoured: dict[Feed, int] = {}
+        for number, (_, pair) in enumerate(self.ties):
+            seeds = sorted(favoured.get(feed, feed.number) for feed in pair)
+            favoured[Feed("winner", number)], favoured[Feed("loser", number)] = seeds
+        order = sorted(
+            range(len(self.ties)), key=lambda number: (self.ties[number][0], favoured[Feed("winner", number)])
+        )
 
         def renumbered(feed: Feed) -> Feed:
             return feed if feed.source == "seed" else feed._replace(number=order.index(feed.number))

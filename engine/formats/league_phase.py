@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from leaguesweep.engine.arrays import Ints
+from leaguesweep.engine.arrays import Ints, linked_groups, meetings_of
 from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.fixtures import Schedule
 from leaguesweep.engine.formats.pairings import Pairing, even_pots, seeds_words
@@ -18,6 +18,7 @@ from leaguesweep.engine.formats.pairings import Pairing, even_pots, seeds_words
 Match = tuple[int, int]
 Chance = Callable[[], float]
 TRIES_A_MATCH = 200
+MOST_OPPONENTS = 40
 
 
 def shuffled(values: range | list[int], chance: Chance) -> list[int]:
@@ -81,6 +82,9 @@ def schedule_of(phase: "LeaguePhase", teams: int) -> Schedule:
     chance, pots = Random(0).random, phase.pots or 1
     while True:
         pairs = list(pairs_of(pots, teams // pots, phase.opponents // (2 * pots), chance))
+        home, away = np.transpose(pairs)
+        if linked_groups(meetings_of(home, away, teams) > 0).any():
+            continue  # teams that never meet, even through others, are no league
         if opponents := in_rounds(pairs, teams, phase.rounds(teams), chance):
             dates = {(team, rival): day for team, own in enumerate(opponents) for day, rival in own.items()}
             return Schedule.of([(dates[pair], *pair, 0) for pair in pairs])
@@ -101,6 +105,8 @@ class LeaguePhase(Pairing):
             return None
         if int(found[1]) % 2 or not int(found[1]):
             raise InputError(f"'{text}' cannot have half of its matches at home. Use 2, 4, 6 or more opponents")
+        if int(found[1]) > MOST_OPPONENTS:
+            raise InputError(f"'{text}' has over the limit of {MOST_OPPONENTS} opponents. Use fewer, or a round robin")
         return cls(int(found[1]))
 
     @property

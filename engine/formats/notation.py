@@ -103,7 +103,7 @@ def read_format(text: str) -> Format:
         raise InputError(f"cannot read it. {EXAMPLES}")
     carry = Fraction(found["carry"] or 1)
     if carry > 1:
-        raise InputError(f"it carries {carry} of the points. Use a share, as in 1/2*, or x for parallel groups")
+        raise InputError(f"it carries {carry} of the points. Use a share from 0 to 1, as in 1/2*, or x for groups")
     stages: list[Stage] = []
     for part in found["first"], *re.findall(r"\((.*?)\)", found["later"]):
         stages.append(read_stage(part, carry, stages))

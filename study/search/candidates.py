@@ -1,7 +1,8 @@
 """List the formats that a search may choose from.
 
-A candidate is some round robins; then perhaps a split into two or three groups; then perhaps a second split
-that cuts one or both of two groups in two; then perhaps a play-off. Each is built once, in one way.
+A candidate is some round robins or, where none fits, a league phase or Swiss rounds; then perhaps a split into two or
+three groups; then perhaps a second split that cuts one or both of two groups in two; then perhaps a play-off. Each is
+built once, in one way.
 """
 
 from collections.abc import Iterator
@@ -13,12 +14,13 @@ from itertools import combinations, pairwise, product
 from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.formats.format import Contest, Format, Group, Stage, sized
 from leaguesweep.engine.formats.knockouts import Knockout
-from leaguesweep.engine.formats.notation import write_stages
-from leaguesweep.engine.formats.pairings import MAX_LEGS, RoundRobin
+from leaguesweep.engine.formats.notation import usual_tie_breaks, write_stages
+from leaguesweep.engine.formats.pairings import RoundRobin
 from leaguesweep.engine.formats.points import POINT, Points
 from leaguesweep.engine.formats.prizes import Prizes
 from leaguesweep.engine.formats.tie_breaks import PAPER_TIE_BREAKS, ByRule, TieBreak
 from leaguesweep.engine.formats.ties import Tie
+from leaguesweep.sweeps.baselines import first_stages
 from leaguesweep.sweeps.spec.search_table import SearchTable
 
 MAX_CANDIDATES = 100_000
@@ -48,7 +50,7 @@ class Scoring:
 
     @property
     def has_own_points(self) -> bool:
-        return (self.points.draw, self.points.loss) != (Points.draw, Points.loss)
+        return self.points != Points(self.points.win)
 
 
 @dataclass(frozen=True)
@@ -118,8 +120,7 @@ def carrying(stage: Stage, carry: Fraction) -> Stage:
 
 def shapes(teams: int, limits: SearchTable, goals: bool) -> Iterator[Shape]:
     endings, looked_at = play_offs(teams, limits, goals), 0
-    for legs in range(1, min(limits.max_rounds // RoundRobin().rounds(teams), MAX_LEGS) + 1):
-        first = Stage((Group(teams, RoundRobin(legs)),))
+    for first in first_stages(teams, limits):
         middles = splits(teams, limits.max_rounds - first.rounds, limits)
         for later, ending in ((middle, ending) for middle in middles for ending in endings):
             if (looked_at := looked_at + 1) * len(CARRIES) > MAX_SHAPES:
@@ -132,15 +133,20 @@ def shapes(teams: int, limits: SearchTable, goals: bool) -> Iterator[Shape]:
 
 def scorings(baseline: Contest, limits: SearchTable, goals: bool) -> list[Scoring]:
     """The baseline's own comes first."""
-    leagues = [stage.tie_breaks for stage in baseline.format.stages if stage.is_for_points]
+    leagues = [
+        PAPER_TIE_BREAKS if stage.tie_breaks == usual_tie_breaks(stage.groups) else stage.tie_breaks
+        for stage in baseline.format.stages
+        if stage.is_for_points
+    ]
     first = leagues[0] if leagues else PAPER_TIE_BREAKS
     later = leagues[1] if len(leagues) > 1 else first
     own = "" if first == later == PAPER_TIE_BREAKS else f"tie-breaks of {baseline.format.name}"
     found = {(first, later, baseline.points): own}
     if limits.vary:
+        level_at_best = baseline.points.draw + baseline.points.overtime_bonus
         points = [
             baseline.points,
-            *(replace(baseline.points, win=win) for win in WIN_POINTS if win >= baseline.points.draw),
+            *(replace(baseline.points, win=win) for win in WIN_POINTS if win >= level_at_best),
         ]
         for worth in points:
             found.setdefault((first, later, worth), own)
@@ -162,7 +168,8 @@ def as_written(stage: Stage, first: bool) -> Stage:
 
 @cache
 def with_tie_breaks(stage: Stage, rules: tuple[TieBreak, ...]) -> Stage:
-    return Stage(stage.groups, rules) if stage.is_for_points else stage
+    """The paper's stand for those that the notation gives the stage."""
+    return Stage(stage.groups, rules) if stage.is_for_points and rules != PAPER_TIE_BREAKS else stage
 
 
 def remarks_on(shape: Shape, scoring: Scoring, goals: bool) -> list[str]:
@@ -201,10 +208,6 @@ def candidates(baseline: Contest, limits: SearchTable, goals: bool) -> list[Cand
         is_baseline = (contest.format.stages, contest.points) == own
         found.append(Candidate(baseline if is_baseline else contest, number, scoring is ways[0], not remarks))
     if not found:
-        shortest = Group(teams, RoundRobin())
-        raise InputError(
-            f"no format meets these limits. One round robin of {teams} teams takes {shortest.rounds} rounds and "
-            f"{shortest.matches} matches"
-            + (", and equal home matches need two" if limits.equal_home and teams % 2 == 0 else "")
-        )
+        least = "2LP, the least with equal home matches," if limits.equal_home else "One round"
+        raise InputError(f"no format meets these limits. {least} takes {(1 + limits.equal_home) * teams // 2} matches")
     return found

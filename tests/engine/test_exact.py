@@ -31,6 +31,9 @@ class Fixed(Strengths):
     def ratings(self, luck):
         return np.broadcast_to(np.float32(RATINGS)[:, None], (2, *luck.shape)).copy()
 
+    def merit(self, luck):
+        return self.ratings(luck)[0]
+
 
 FIXED = {"teams": 4, "alpha": INF, "intercept": 0.0, "home_advantage": 0.0, "strengths": Fixed()}
 

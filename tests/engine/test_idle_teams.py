@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from leaguesweep import study
@@ -31,12 +31,12 @@ class IdleLuck(SameLuck):
         super().__init__(block, s)
         self.backwards = backwards
 
-    def goals(self, date, home, away, idle, uniforms, minutes=90):
+    def goals(self, date, home, away, idle, uniforms, neutral, minutes=90):
         days = self.block.simulation.days
         ratings = days.start[..., self.s] + days.step[:, self.s].astype(float) * days.walks[date, ..., self.s]
         attack, defence = ratings + np.outer(SHIFTS, [team in idle for team in range(len(days.step))])
         score = []
-        for own, other, edge in (home, away, 0.312), (away, home, 0):
+        for own, other, edge in (home, away, 0.156 if neutral else 0.312), (away, home, 0.156 * neutral):
             rate, count, below = math.exp(0.091 + edge + attack[own] - defence[other]) * minutes / 90, -1, 0
             while below < uniforms[own, self.s]:
                 count += 1
@@ -44,13 +44,16 @@ class IdleLuck(SameLuck):
             score.append(count)
         return tuple(score)
 
-    def extra_time(self, date, home, away):
+    def extra_time(self, date, home, away, neutral):
         idle = np.flatnonzero(self.backwards[date][:, self.s])
-        return self.goals(date, home, away, idle, self.luck.uniform(Purpose.EXTRA_TIME.numbered(date)), 30)
+        return self.goals(date, home, away, idle, self.luck.uniform(Purpose.EXTRA_TIME.numbered(date)), neutral, 30)
 
 
-def assert_agrees(format, seed, seasons, engine="numba"):
-    """By induction over the dates: each score is the one that the matches before it call for."""
+def assert_agrees(format, seed, seasons, engine="numba", who_is_idle=True):
+    """By induction over the dates: each score is the one that the matches before it call for.
+
+    The slow implementation knows who is idle in round robins and plain knockouts only.
+    """
     (block,) = blocks(format, 32, engine, seed, idle_attack=SHIFTS[0], idle_defence=SHIFTS[1])
     lines = block.prizes.lines(block.teams)
     backwards = {prospect.date: prospect.idle(np.uint8(lines)) for prospect in block.prospects}
@@ -59,27 +62,37 @@ def assert_agrees(format, seed, seasons, engine="numba"):
         season, idle_sides = one_season.Season(format, luck), []
         assert block.table.order[:, s].tolist() == season.order
         for number, table in enumerate(block.table.history):
-            matches = [
-                (int(d), m)
-                for some in (table.played.league, *table.played.knockout)
-                for d, m in zip(some.dates, matches_of(some, s), strict=True)
-            ]
-            idle = {
-                date: idle_on(date, number, season, format, table.played.league.dates, lines) for date in dict(matches)
-            }
-            for date, (home, away, *score) in matches:
-                assert {*np.flatnonzero(backwards[date][:, s])} == idle[date]
-                assert tuple(score) == luck.goals(date, home, away, idle[date], luck.luck.dates.uniforms[date])
-                idle_sides.append(len({home, away} & idle[date]))
+            league_dates = table.played.league.dates
+            for some in table.played.league, *table.played.knockout:
+                for date, home, away, *score in matches_of(some, s):
+                    idle, uniforms = {*np.flatnonzero(backwards[date][:, s])}, luck.luck.dates.uniforms[date]
+                    assert not who_is_idle or idle == idle_on(date, number, season, format, league_dates, lines)
+                    may_be_neutral = {table.stage.neutral} if some is table.played.league else {False, not who_is_idle}
+                    assert tuple(score) in [luck.goals(date, home, away, idle, uniforms, n) for n in may_be_neutral]
+                    idle_sides.append(len({home, away} & idle))
         for name, count in ("one_sided_matches", 1), ("dead_matches", 2):
-            assert per_season([block], name, block.prizes)[s] == pytest.approx(idle_sides.count(count) / format.matches)
+            assert per_season([block], name, block.prizes)[s] == pytest.approx(
+                np.mean(np.equal(idle_sides, count)), abs=1e-8
+            )
 
 
 @settings(max_examples=80)
-@given(formats(), st.integers(0, 2**63 - 1), st.sets(st.integers(1, 8), min_size=1, max_size=3), st.booleans())
+@given(
+    formats(every_kind=False),
+    st.integers(0, 2**63 - 1),
+    st.sets(st.integers(1, 8), min_size=1, max_size=3),
+    st.booleans(),
+)
 def test_random_formats(format, seed, lines, compiled):
     prizes = Prizes(places=tuple(sorted({min(line, format.teams - 1) for line in lines})))
     assert_agrees(replace(format, prizes=prizes), seed, 5, "numba" if compiled else "numpy")
+
+
+@settings(max_examples=60)
+@given(formats(), st.integers(0, 2**63 - 1), st.integers(1, 8))
+def test_random_formats_of_every_kind(format, seed, line):
+    assume(not any(stage.follows_points and len(stage.groups) > 1 for stage in format.stages))
+    assert_agrees(replace(format, prizes=Prizes(places=(min(line, format.teams - 1),))), seed, 4, who_is_idle=False)
 
 
 @pytest.mark.parametrize("name", ["2RR", "1/2*2RR+(2RR/2RR)", "czechia", "mexico-2025", "1RR+(4:KO/2RR)+(3:-/2:KO/-)"])

@@ -30,16 +30,16 @@ def assert_agrees(format, seed, seasons):
     assert {int(date) for results in played for date in results.dates} == set(range(format.rounds))
 
 
-@settings(max_examples=150)
+@settings(max_examples=300)
 @given(formats(), st.integers(0, 2**63 - 1))
 def test_random_formats_rank_as_the_obvious_implementation_does(format, seed):
     assert_agrees(format, seed, 12)
 
 
-@pytest.mark.parametrize("name", [*PAPER_FORMATS, *preset_names()])
+@pytest.mark.parametrize("name", [*PAPER_FORMATS, *preset_names(), "0*8x1RR+(16:4x1RR)+(8:BO3)", "5x1RR+(10:DE)"])
 def test_so_do_the_paper_formats_and_the_presets(name):
     format, _ = find_format(name, {}, None)
-    format = sized(format, format.teams or 12)
+    format = sized(format, format.usual_teams or 12)
     assert_agrees(type(format)(name, format.stages, points=Points()), 1, 8)
 
 

@@ -8,13 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from leaguesweep.analysis.inputs import PUBLISHED
-from leaguesweep.engine.arrays import by_season
 from leaguesweep.engine.formats.format import Group, Stage, sized
 from leaguesweep.engine.formats.home_matches import home_match_range
 from leaguesweep.engine.formats.notation import read_format
 from leaguesweep.engine.formats.pairings import RoundRobin
 from leaguesweep.engine.stages import plan_of
 from support.generators import formats
+from support.same_luck import matches_of
 from support.seasons import blocks
 
 
@@ -67,18 +67,38 @@ def test_after_an_even_stage_the_better_placed_get_the_extra_home_match():
         assert at_home[block.table.before.order[:, s]].tolist() == [3, 3, 3, 2, 2, 2] * 2
 
 
-@settings(max_examples=60)
+@settings(max_examples=200)
 @given(formats())
 def test_nobody_plays_twice_a_day_or_outside_the_stated_home_matches(format):
     (block,) = blocks(format, 32)
-    played = [results for table in block.table.history for results in (table.played.league, *table.played.knockout)]
-    dates = np.concatenate([results.dates for results in played])
-    home, away = (
-        np.vstack([np.broadcast_to(by_season(getattr(r, side)), r.goals[0].shape) for r in played])
-        for side in ("home", "away")
-    )
     fewest, most = home_match_range(format.stages)
+    # On neutral ground the hosts are so only in name, and the bounds leave them out.
+    has_neutral = "neutral=True" in repr(format)
     for s in range(32):
-        assert len({*zip(dates, home[:, s], strict=True), *zip(dates, away[:, s], strict=True)}) == 2 * len(dates)
-        counts = np.bincount(home[:, s], minlength=format.teams)
-        assert fewest <= counts.min() <= counts.max() <= most
+        dates, home, away, *_ = np.transpose([match for some in block.all_matches for match in matches_of(some, s)])
+        assert len({*zip(dates, home, strict=True), *zip(dates, away, strict=True)}) == 2 * len(dates)
+        assert format.fewest_matches <= len(dates) <= format.matches
+        counts = np.bincount(home, minlength=format.teams)
+        assert fewest <= counts.min()
+        assert has_neutral or counts.max() <= most
+
+
+@pytest.mark.parametrize(
+    ("name", "teams", "home_matches"),
+    [
+        ("1RR+(18:1RR)", 18, (17, 17)),
+        ("1RR+(2RR/2RR)+(3RR)", 12, (27, 27)),
+        ("2RR+(1RR/1RR)+(1RR/1RR)", 12, (16, 16)),
+        ("1RR+(1RR)+(1RR)", 12, (16, 17)),
+        ("1RR+(1RR/1RR)", 12, (5, 11)),
+        ("8LP", 35, (4, 4)),
+        ("4x2RR", 20, (4, 4)),
+        ("8SW", 36, (3, 5)),
+    ],
+)
+def test_home_matches_are_exact_where_they_are_certain(name, teams, home_matches):
+    assert home_match_range(sized(read_format(name), teams).stages) == home_matches
+    (block,) = blocks(name, 1024, teams=teams)
+    hosts = np.vstack([some.sides[0] for some in block.all_matches])
+    hosted = (hosts[:, None] == np.arange(teams)[:, None]).sum(axis=0)
+    assert (hosted.min(), hosted.max()) == home_matches

@@ -7,8 +7,10 @@ import pytest
 
 from leaguesweep import study
 from leaguesweep.engine.fixtures import Schedule
-from leaguesweep.engine.formats import pairings, tie_breaks
-from leaguesweep.engine.formats.brackets import Bracket, Feed, Round, Tie, play_bracket
+from leaguesweep.engine.formats import notation, pairings, tie_breaks
+from leaguesweep.engine.formats.brackets import Bracket, Feed, Round
+from leaguesweep.engine.formats.ties import Tie
+from leaguesweep.engine.knockout import play_bracket
 from leaguesweep.engine.models import match_models
 from support.commands import run_here
 from support.seasons import blocks
@@ -50,15 +52,14 @@ class Stepladder(pairings.Pairing):
         return 0, size - 1
 
     def play_out(self, entrants):
-        size = len(entrants.order)
+        size = entrants.size
         climbers = [Feed("seed", size - 1), *(Feed("winner", tie) for tie in range(size - 1))]
         rounds = [Round(((Feed("seed", size - 2 - k), climbers[k]),), Tie(1, "seed")) for k in range(size - 1)]
-        finish = [(climbers[-1],), *((Feed("loser", tie),) for tie in reversed(range(size - 1)))]
-        return play_bracket(Bracket(tuple(rounds), tuple(finish)), entrants.order, entrants.dates, entrants.decide_ties)
+        return play_bracket(Bracket(tuple(rounds)), entrants, entrants.seeds)
 
 
 def test_a_new_pairing_that_settles_its_own_places(monkeypatch, tmp_path):
-    monkeypatch.setattr(pairings, "PAIRINGS", (*pairings.PAIRINGS, Stepladder))
+    monkeypatch.setattr(notation, "PAIRINGS", (*notation.PAIRINGS, Stepladder))
     (block,) = blocks("1RR+(4:ladder)", 256)
     assert set(block.places[block.first_stage_places == 0]) == {0, 1}
     assert set(block.places[block.first_stage_places == 3]) == {0, 1, 2, 3}
@@ -100,7 +101,7 @@ class Neighbours(pairings.Pairing):
 
 @pytest.mark.parametrize("name", ["RING+(1RR)", "1RR+(RING/5:RING)"])
 def test_a_new_pairing_for_points(monkeypatch, name):
-    monkeypatch.setattr(pairings, "PAIRINGS", (*pairings.PAIRINGS, Neighbours))
+    monkeypatch.setattr(notation, "PAIRINGS", (*notation.PAIRINGS, Neighbours))
     (block,) = blocks(name, 256, teams=9)
     assert (block.places != block.first_stage_places).any()
     assert all(

@@ -55,7 +55,7 @@ def test_a_title_won_before_the_split_allows_for_halving(name, share):
     assert left.max() > 1
 
 
-@settings(max_examples=60)
+@settings(max_examples=200)
 @given(formats())
 def test_every_team_finishes_within_its_prospects(format):
     (block,) = blocks(format, 64, sigma=0.8)

@@ -40,6 +40,8 @@ print(digest.hexdigest())
         ("czechia", {"pool": 20}),
         ("1RR+(1RR/1RR)", {"model": "dixon-coles", "dependence": -0.3, "shape": Skewed(0.5)}),
         ("1/2*1RR+(1RR/1RR)", {"idle_defence": -0.5, "teams": 8}),
+        ("euro-2024", {"pool": 30}),
+        ("3SW+(4:BO3/2LP)", {"teams": 9}),
     ],
 )
 def test_the_twins_play_the_same_seasons(format, keys):

@@ -1,21 +1,39 @@
 """One season, slowly and obviously. It shares no logic with the engine: only rules, scores and lots."""
 
 import math
+from collections import Counter
 from fractions import Fraction
 from itertools import combinations, groupby
 
 from leaguesweep.engine.formats.knockouts import Knockout
+from leaguesweep.engine.formats.league_phase import LeaguePhase
 from leaguesweep.engine.formats.pairings import RoundRobin
+from leaguesweep.engine.formats.parallel_groups import ParallelGroups
+from leaguesweep.engine.formats.swiss import Swiss
 from leaguesweep.engine.formats.tie_breaks import HeadToHead
+from support.one_knockout import Cup, labels_of
+
+OF_OPPONENTS = {
+    "buchholz": "points",
+    "opponents_points": "points",
+    "sonneborn_berger": "points",
+    "opponents_goal_difference": "goal_difference",
+    "opponents_goals": "goals",
+}
 
 
 def value(measure, points, team, matches):
+    """A match is (home, away, goals, goals, who won in overtime), and a bye has no away side."""
     total = 0
-    for home, away, x, y in matches:
-        if team in (home, away):
+    for home, away, x, y, overtime in matches:
+        if team == home and away is None:
+            total += {"points": points.win, "wins": 1, "played": 1}.get(measure, 0)
+        elif team in (home, away):
             scored, conceded = (x, y) if team == home else (y, x)
+            level = points.draw + points.overtime_bonus * (overtime == team)
             total += {
-                "points": points.win if scored > conceded else points.draw if scored == conceded else points.loss,
+                "points": points.win if scored > conceded else level if scored == conceded else points.loss,
+                "played": 1,
                 "wins": scored > conceded,
                 "goal_difference": scored - conceded,
                 "goals": scored,
@@ -29,47 +47,99 @@ def parted(teams, key):
     return [list(level) for _, level in groupby(sorted(teams, key=key, reverse=True), key)]
 
 
+def check_matches(pairing, groups, matches):
+    """Those of some teams, which are in one group unless the pairing has several."""
+    teams = [team for group in groups for team in group]
+    own = [match[:2] for match in matches if match[0] in teams]
+    met = Counter(frozenset(pair) for pair in own)
+    assert {team for pair in met for team in pair} <= {*teams, None}
+    if isinstance(pairing, LeaguePhase | Swiss):
+        assert set(met.values()) == {1}
+        games = pairing.opponents if isinstance(pairing, LeaguePhase) else pairing.length
+        assert all(sum(team in pair for pair in met) == games for team in teams)
+        return
+    within = pairing.within if isinstance(pairing, ParallelGroups) else pairing
+    legs = within.legs if isinstance(within, RoundRobin) else 0
+    assert all(met.pop(frozenset(pair), 0) == legs for group in groups for pair in combinations(group, 2))
+    assert set(met.values()) <= {1}
+    assert all(sum(team in pair for pair in met) == getattr(pairing, "across", 0) for team in teams)
+
+
 class Season:
-    """`luck` answers: league(stage), score(date, home, away), extra_time(date, home, away),
-    wins_penalties(date, team), loses_the_draw(date, team) and lot(stage, team)."""
+    """`luck` answers: league(stage), byes(stage), knockout_matches(stage, teams), wins_penalties(date, team),
+    extra_time(date, home, away, neutral), loses_the_draw(date, team), draw(date, place, teams, pots), seeding(team)
+    and lot(stage, team)."""
 
     def __init__(self, format, luck):
         self.scoring, self.luck = format.points, luck
         self.order, self.points = list(range(format.teams)), dict.fromkeys(range(format.teams), 0)
-        self.matches, self.tables, self.date = [], [], 0
+        self.matches, self.tables, self.date, self.labels = [], [], 0, {}
         self.last_dates = {}  # by stage and team, for those in a knockout
-        for stage in format.stages:
-            self.play(stage)
+        for self.stage in format.stages:
+            self.play(self.stage)
+
+    def winner(self, date, home, away, own, theirs, extra_time, neutral):
+        if own == theirs and extra_time:
+            own, theirs = self.luck.extra_time(date, home, away, neutral)
+        if own == theirs:
+            return home if self.luck.wins_penalties(date, home) else away
+        return home if own > theirs else away
+
+    def league(self, stage):
+        for date, home, away, x, y in self.luck.league(len(self.tables)):
+            goes_on = x == y and self.scoring.overtime_bonus
+            yield home, away, x, y, self.winner(date, home, away, x, y, True, stage.neutral) if goes_on else None
+        yield from ((team, None, 0, 0, None) for team in self.luck.byes(len(self.tables)))
 
     def play(self, stage):
-        self.matches.append(self.luck.league(len(self.matches)))
-        rest, order, self.rounded, expected = self.order, [], {}, []
+        self.matches.append(list(self.league(stage)))
+        order, self.rounded, labels = [], {}, {}
+        for team in self.order:
+            group = stage.groups[sum(places.stop <= self.order.index(team) for places, _ in stage.placed_groups)]
+            exact = Fraction(self.points[team], 100) * group.carry
+            kept = exact if group.carry == 1 else math.ceil(exact) if group.rounding == "up" else math.floor(exact)
+            self.rounded[team] = exact - kept
+            self.points[team] = int(kept * 100) + value("points", self.scoring, team, self.matches[-1])
         for group in stage.groups:
-            teams, rest = rest[: group.size], rest[group.size :]
-            legs = group.pairing.legs if isinstance(group.pairing, RoundRobin) else 0
-            expected += [sorted(pair) for pair in combinations(teams, 2)] * legs
-            for team in teams:
-                exact = Fraction(self.points[team], 100) * group.carry
-                kept = exact if group.carry == 1 else math.ceil(exact) if group.rounding == "up" else math.floor(exact)
-                self.rounded[team] = exact - kept
-                self.points[team] = int(kept * 100) + value("points", self.scoring, team, self.matches[-1])
-            if isinstance(group.pairing, Knockout):
-                dates = [
-                    self.date + math.ceil(Fraction(k + 1, group.rounds) * stage.rounds) - 1 for k in range(group.rounds)
-                ]
-                order += self.knockout(group.pairing, teams, dates)
-            elif legs:
-                order += [
-                    team for level in parted(teams, self.points.get) for team in self.settle(level, stage.tie_breaks)
-                ]
+            teams, pairing = self.order[len(order) : len(order) + group.size], group.pairing
+            groups = self.drawn_groups(pairing, teams, len(order)) if isinstance(pairing, ParallelGroups) else [teams]
+            check_matches(pairing, groups, self.matches[-1])
+            if isinstance(pairing, Knockout):
+                order += Cup(pairing, teams, self, len(order), self.labels.get(teams[0])).order
+            elif pairing.plays:
+                groups = [self.ranked(own, self.points.get, stage.tie_breaks) for own in groups]
+                labels |= dict.fromkeys(teams, labels_of(groups))
+                order += self.across(groups)
             else:
                 order += teams
-        assert sorted(expected) == sorted(sorted(match[:2]) for match in self.matches[-1])
-        self.order, self.date = order, self.date + stage.rounds
+        self.order, self.date, self.labels = order, self.date + stage.rounds, labels
         self.tables.append((order, dict(self.points)))
 
-    def settle(self, teams, rules):
-        if not rules:
+    def drawn_groups(self, pairing, teams, first_place):
+        """In a first stage, the engine has numbered the teams by their seats."""
+        pot = math.ceil(len(teams) / pairing.count) // (pairing.pots or 1) * pairing.count
+        pots = [len(teams[first : first + pot]) for first in range(0, len(teams), pot)]
+        seats = self.luck.draw(self.date, first_place, teams, pots) if self.tables else teams
+        return [seats[group :: pairing.count] for group in range(pairing.count)]
+
+    def across(self, groups):
+        def games(team):
+            return value("played", self.scoring, team, self.matches[-1])
+
+        def points(team):
+            won = value("points", self.scoring, team, self.matches[-1])
+            return self.points[team] - won + Fraction(won * max(games(own[0]) for own in groups), games(team))
+
+        rules = [rule for rule in self.stage.tie_breaks if not isinstance(rule, HeadToHead)]
+        tiers = ([own[place] for own in groups if place < len(own)] for place in range(len(groups[0])))
+        return [team for tier in tiers for team in self.ranked(tier, points, rules)]
+
+    def ranked(self, teams, points, rules):
+        return [team for level in parted(teams, points) for team in self.settle(level, rules)]
+
+    def settle(self, teams, rules=None):
+        rules = self.stage.tie_breaks if rules is None else rules
+        if not rules or len(teams) == 1:
             return sorted(teams, key=lambda team: -self.luck.lot(len(self.tables), team))
         return [team for level in self.apply(rules[0], teams) for team in self.settle(level, rules[1:])]
 
@@ -83,37 +153,23 @@ class Season:
         if rule.rule in ("earlier_points", "earlier_rank"):
             order, points = self.tables[-1 if rule.stage is None else rule.stage]
             return parted(teams, points.get if rule.rule == "earlier_points" else lambda team: -order.index(team))
-        if rule.rule == "rounding":
-            return parted(teams, self.rounded.get)
-        return parted(teams, lambda team: value(rule.rule, self.scoring, team, counted))
+        return parted(teams, lambda team: self.key(rule.rule, team, counted))
 
-    def knockout(self, knockout, seeded, dates):
-        slots = seeded + [None] * (2 ** math.ceil(math.log2(len(seeded))) - len(seeded))
-        beaten = []
-        while len(slots) > 1:
-            tie = knockout.final if len(slots) == 2 else knockout.tie
-            days, dates, winners = dates[: tie.legs], dates[tie.legs :], []
-            for one, other in zip(slots[: len(slots) // 2], reversed(slots), strict=False):
-                winners.append(
-                    one if other is None else self.winner(tie, days, *sorted((one, other), key=seeded.index))
+    def key(self, rule, team, counted):
+        if rule in ("rounding", "seed"):
+            return self.rounded[team] if rule == "rounding" else -self.luck.seeding(team)
+        if rule == "points_per_match":
+            return Fraction(self.key("points", team, counted), self.key("played", team, counted) or 1)
+        if rule not in OF_OPPONENTS:
+            return value(rule, self.scoring, team, counted)
+        total = 0
+        for home, away, x, y, _ in counted:
+            if team in (home, away) and away is not None:
+                result = 0.5 if x == y else (x > y) == (team == home)
+                total += self.key(OF_OPPONENTS[rule], home + away - team, counted) * (
+                    result if rule == "sonneborn_berger" else 1
                 )
-            self.last_dates |= {(len(self.tables), team): days[-1] for team in slots if team is not None}
-            beaten = [team for team in seeded if team in slots and team not in winners] + beaten
-            slots = sorted(winners, key=seeded.index) if knockout.reseed else winners
-        return slots + beaten
-
-    def winner(self, tie, days, high, low):
-        if not self.tables and self.luck.loses_the_draw(days[0], high):
-            high, low = low, high
-        own, theirs = self.luck.score(days[-1], high, low)
-        if tie.legs == 2:
-            conceded, scored = self.luck.score(days[0], low, high)
-            own, theirs = own + scored, theirs + conceded
-        if own == theirs and tie.level == "extra_time":
-            own, theirs = self.luck.extra_time(days[-1], high, low)
-        if own == theirs:
-            return high if tie.level == "seed" or self.luck.wins_penalties(days[-1], high) else low
-        return high if own > theirs else low
+        return total
 
 
 def metrics(order, truth, top=3, bottom=2):

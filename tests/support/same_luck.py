@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from leaguesweep.engine.arrays import by_season
 from leaguesweep.engine.kernels.stream import Purpose
 
 
 def matches_of(results, s):
-    sides = (np.broadcast_to(by_season(side), results.goals[0].shape)[:, s] for side in (results.home, results.away))
-    return list(zip(*(side.tolist() for side in sides), *results.goals[:, :, s].tolist(), strict=True))
+    """(date, home, away, goals, goals) of those that were played."""
+    rows = zip(results.dates, *(side[:, s] for side in results.sides), *results.goals[:, :, s], strict=True)
+    return [tuple(map(int, row)) for k, row in enumerate(rows) if results.played is None or results.played[k, s]]
 
 
 class SameLuck:
@@ -18,13 +18,29 @@ class SameLuck:
     def league(self, stage):
         return matches_of(self.block.table.history[stage].played.league, self.s)
 
-    def score(self, date, home, away):
-        legs = [leg for table in self.block.table.history for leg in table.played.knockout if leg.dates[0] == date]
-        (score,) = [match[2:] for leg in legs for match in matches_of(leg, self.s) if match[:2] == (home, away)]
-        return score
+    def byes(self, stage):
+        return [int(team[self.s]) for _, team in self.block.table.history[stage].played.league.byes]
 
-    def extra_time(self, date, home, away):
-        return self.block.simulation.play_extra_time(date, np.uint8([home]), np.uint8([away]))[:, 0, self.s]
+    def knockout_matches(self, stage, teams):
+        rounds = self.block.table.history[stage].played.knockout
+        return sorted(match for round in rounds for match in matches_of(round, self.s) if match[1] in teams)
+
+    def extra_time(self, date, home, away, neutral):
+        sides = (np.full((1, self.block.places.shape[1]), team, np.uint8) for team in (home, away))
+        return self.block.simulation.play_extra_time(date, *sides, neutral)[:, 0, self.s]
+
+    def draw(self, date, first_place, teams, pots):
+        uniforms, seats = self.luck.uniform(Purpose.POTS.numbered(date))[first_place:, self.s].tolist(), []
+        for size in pots:
+            pot = []
+            for team, uniform in zip(teams[len(seats) :][:size], uniforms[len(seats) :], strict=False):
+                pot.append(team)
+                pot[-1], pot[int(uniform * len(pot))] = pot[int(uniform * len(pot))], team
+            seats += pot
+        return seats
+
+    def seeding(self, team):
+        return self.block.simulation.seeding[team, self.s]
 
     def wins_penalties(self, date, team):
         return self.luck.uniform(Purpose.PENALTIES.numbered(date))[team, self.s] < 0.5
