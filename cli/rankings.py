@@ -62,6 +62,19 @@ def print_gaps(contrasts: pl.DataFrame, sweep: Sweep) -> None:
         print_table(rows, "Paired differences from the shorter and the longer round robin with the same tie-breaks")
 
 
+def print_status_quo(contrasts: pl.DataFrame, sweep: Sweep) -> None:
+    metrics = "shared_kendall_tau", "best_wins"
+    contrasts = contrasts.filter(pl.col("metric").is_in(metrics))
+    keys = [key for key in (*FAMILY_KEYS, *sweep.own_keys) if key == "teams" or contrasts[key].n_unique() > 1]
+    rows = [
+        {key: pair[key][0] for key in ("format", "versus", *keys)}
+        | {row["metric"]: with_error(row["difference"], row["se"], signed=True) for row in pair.iter_rows(named=True)}
+        for pair in contrasts.sort("versus", "format", maintain_order=True).partition_by("family", "format")[:MAX_ROWS]
+    ]
+    if rows:
+        print_table(rows, "Paired differences from the status quo, on one pool of clubs")
+
+
 def print_assumptions(results: Results, sweep: Sweep) -> None:
     """What they change, and whether they change the case for other points."""
     contrasts = results.sql(
@@ -141,6 +154,8 @@ def print_sweep(results: Results, sweep: Sweep, as_json: bool) -> None:
         )  # each block of a calibration has its own
         print_gaps(contrasts.join(alphas, on="family", maintain_order="left"), sweep)
     if not as_json:
+        if "shared_kendall_tau" in sweep.recording.metrics:
+            print_status_quo(results.sql("FROM contrasts WHERE kind = 'status_quo'"), sweep)
         print_assumptions(results, sweep)
         print_precision(results)
         print_caveats(cells, results.sql("SELECT compares_scoring FROM about").item())

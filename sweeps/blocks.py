@@ -8,6 +8,7 @@ from typing import TypeVar
 from leaguesweep.engine.errors import InputError, suggestion, under
 from leaguesweep.engine.formats.format import Contest, Format, sized
 from leaguesweep.engine.formats.points import POINT, Points
+from leaguesweep.engine.formats.ties import EXTRA_TIME
 from leaguesweep.engine.models.distributions import Distribution, Shape, Skewed
 from leaguesweep.engine.models.match_models import MODEL_PARAMETERS, MODELS, MatchModel, Matrix
 from leaguesweep.engine.models.strengths import Drawn, Pool, Strengths
@@ -154,9 +155,9 @@ def check_block(block: GridTable, file: SweepFile, formats: list[Format], sizes:
     check_models(block, kinds := kinds_of(block, file))
     goalless = [kind.name for kind in kinds if not kind.has_goals]
     for format in formats:
-        if goalless and format.goal_rules:
+        if goalless and (rules := [rule for rule in format.goal_rules if rule != EXTRA_TIME]):
             raise InputError(
-                f"format: '{format.name}' uses {', '.join(format.goal_rules)}, but the {goalless[0]} model has no "
+                f"format: '{format.name}' uses {', '.join(rules)}, but the {goalless[0]} model has no "
                 "goals. Use a Poisson model, or a format table with rules that need only results"
             )
         if any(block.idle_attack or ()) or any(block.idle_defence or ()):

@@ -68,8 +68,8 @@ class Findings:
                 {numbered("win_points")} AS scoring, {numbered("teams", "shared")} AS sizing
             FROM cells GROUP BY family, setting, {listed()}
             ORDER BY NOT bool_or(finished) OVER (PARTITION BY family), abs(win_points - 3),
-                abs(teams - {World.teams}), {assumed_count()}, family, NOT finished,
-                abs(1 / alpha - 1 / {World.alpha}), abs(sigma - {Drawn.sigma})
+                abs(teams - {World.teams}), {assumed_count()}, abs(seeding - {Drawn.usual_seeding}) NULLS FIRST,
+                family, NOT finished, abs(1 / alpha - 1 / {World.alpha}), abs(sigma - {Drawn.sigma})
         """)
 
     @cached_property

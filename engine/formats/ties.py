@@ -8,6 +8,7 @@ from leaguesweep.engine.words import counted
 LevelTie = Literal["extra_time", "penalties", "seed"]
 LEVEL_WORDS = {"extra_time": "extra time and penalties", "penalties": "penalties", "seed": "the higher seed"}
 LONGEST_SERIES = 15
+EXTRA_TIME = "extra time"  # the one rule about goals that a model without any can skip
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,8 @@ class Tie:
 
     @property
     def goal_rules(self) -> list[str]:
-        return ["aggregate goals"] if self.legs > 1 else []
+        uses = {"aggregate goals": self.legs > 1, EXTRA_TIME: self.level == "extra_time"}
+        return [words for words, is_used in uses.items() if is_used]
 
     @property
     def words(self) -> str:

@@ -41,3 +41,17 @@ def test_other_spellings_are_stored_as_the_standard_one(text):
 def test_a_bad_format_is_refused_with_its_cause(text, teams, cause):
     with pytest.raises(InputError, match=cause):
         sized(read_format(text), teams)
+
+
+@pytest.mark.parametrize(
+    ("typed", "name", "teams"),
+    [
+        ("8 \N{MULTIPLICATION SIGN} 1rr + (16:ko)", "8x1RR+(16:KO)", 32),
+        ("0\N{MULTIPLICATION SIGN}8X1RR+(16:4x1RR/-)+(4:1RR)", "0*8x1RR+(16:4x1RR)+(4:1RR)", 32),
+        ("1/2\N{MULTIPLICATION SIGN}2RR+(1RR/1RR)", "1/2*2RR+(1RR/1RR)", 0),
+        ("36:8lp+(24:bo3)", "36:8LP+(24:BO3)", 36),
+        ("1RR+(18:1RR)", "1RR+(18:1RR)", 18),
+    ],
+)
+def test_cups_in_the_notation(typed, name, teams):
+    assert (read_format(typed).name, read_format(name).name, read_format(typed).usual_teams) == (name, name, teams)

@@ -6,7 +6,7 @@ import pytest
 from leaguesweep import study
 from leaguesweep.study.search.procedure import candidates_of
 from leaguesweep.sweeps.loading import load_sweep
-from support.commands import leaguesweep, run_here
+from support.commands import ROOT, leaguesweep, run_here
 
 PLACES = "top_places", "bottom_places", "prize_places"
 MEXICAN_TIES = ["goal_difference", "goals", "head_to_head", "away_goals"]
@@ -115,3 +115,35 @@ def test_a_searchs_candidates_and_finalists_play_for_the_baselines_places(tmp_pa
     assert {candidate.contest.format.prizes.top for candidate in candidates_of(load_sweep(sweep))} == {1}
     run_here(sweep, tmp_path)
     assert study.sql(tmp_path / "finalists", "FROM cells").select(PLACES).unique().rows() == [(1, 0, "1")]
+
+
+@pytest.mark.slow
+def test_the_manuals_answers_on_cups(tmp_path):
+    assert "Paired differences from the status quo" in leaguesweep("run", "cups", "--out", tmp_path).stdout
+    page, results = (ROOT / "docs/cups.md").read_text(), study.open_results(tmp_path)
+    quoted = results.sql("""
+        SELECT difference, low, high FROM contrasts WHERE se > 0 AND (
+            (kind = 'status_quo' AND metric IN ('shared_kendall_tau', 'best_wins') AND seeding <> 0.5)
+            OR (kind = 'seeding' AND metric = 'shared_kendall_tau' AND seeding IN (0, 1)))
+    """)
+    assert len(quoted) == 24 + 10
+    for row in quoted.iter_rows():
+        assert "{:+.4f} ({:+.4f} to {:+.4f})".format(*row) in page
+
+
+def test_a_status_quo_of_another_size_is_paired_through_the_pool(tmp_path):
+    grid = {"format": ["8:2x1RR", "12:3x1RR"], "pool": 12, "seeding": [0.8, 1]}
+    results = run_here({"seasons": 400, "grid": grid}, tmp_path)
+    cells = results.table("cells").filter(seeding=1)
+    (row,) = results.table("contrasts").filter(kind="status_quo", metric="shared_kendall_tau", seeding=1).to_dicts()
+    assert (row["versus"], row["versus_teams"]) == ("8:2x1RR", 8)
+    assert row["difference"] == pytest.approx(cells["shared_kendall_tau"].diff()[1])
+    assert "ranks the 8 strongest clubs" in (tmp_path / "report.html").read_text()
+
+
+def test_a_default_seeding_is_named_where_it_matters(caplog):
+    caplog.set_level("INFO")
+    study.compare("8x1RR", seasons=64)
+    assert "seeding" not in caplog.text
+    study.compare("euro-2024", seasons=64)
+    assert "the seeding list correlates with the teams' strengths at 0.8" in caplog.text

@@ -58,11 +58,18 @@ def test_scoring_stays_the_baselines_unless_it_is_freed():
     assert len({(contest.format.name, contest.points) for contest in freed}) == len(freed) == 6 * len(kept)
 
 
+def test_a_calendar_too_short_for_a_round_robin_gets_league_phases_and_swiss_rounds(tmp_path):
+    limits = {"max_rounds": 6, "max_splits": 0, "tolerance": 0.02}
+    found = study.search({"seasons": 500, "grid": {"teams": 10}}, out=tmp_path, limits=limits).table("search")
+    assert {"6LP", "4LP+(4:KO)", "5SW", "3SW+(2:2KO)"} <= {*found["format"]}
+    assert found["rounds"].max() == 6
+    assert study.explain(tmp_path / "formats/baseline.toml").stages == "6LP"
+
+
 @pytest.mark.parametrize(
     ("limits", "message"),
     [
-        ({"max_rounds": 10}, "One round robin of 12 teams takes 11 rounds"),
-        ({"max_rounds": 38, "max_matches": 60}, "no format meets"),
+        ({"max_rounds": 38, "max_matches": 5}, "no format meets these limits. One round takes 6 matches"),
         ({"max_rounds": 400}, "more than 100,000 formats"),
         ({"max_rounds": 38, "floor": "footrule=1"}, "not a suspense metric"),
         ({"max_rounds": 38, "floor": "title_open_last_round=1.4"}, "from 0 to 1"),

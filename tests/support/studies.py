@@ -115,7 +115,19 @@ def simulated_seasons(alpha, seed, count=24, teams=20):
     home, away = np.concatenate([leg, leg[:, ::-1]]).transpose(1, 0, 2).reshape(2, -1)
     dates, shape = np.repeat(np.arange(rounds), teams // 2), [[1, TRUTH["rho"]], [TRUTH["rho"], 1]]
     no_odds, no_deciders, no_rounds = np.full((len(home), 3), np.nan), 0 * home, np.full(len(home), "")
-    blank = RealSeason("", "", tuple(map(str, range(teams))), dates, home, away, dates, no_odds, no_deciders, no_rounds)
+    blank = RealSeason(
+        "",
+        "",
+        tuple(map(str, range(teams))),
+        dates,
+        home,
+        away,
+        dates,
+        no_odds,
+        no_deciders,
+        no_deciders > 0,
+        no_rounds,
+    )
     for number in range(count):
         steps = random.multivariate_normal([0, 0], shape, (rounds, teams))
         steps[0] *= TRUTH["sigma"]

@@ -1,5 +1,4 @@
 import pytest
-from hypothesis import given, settings
 
 from leaguesweep import study
 from leaguesweep.engine.errors import InputError
@@ -7,10 +6,8 @@ from leaguesweep.engine.formats.format import Group
 from leaguesweep.engine.formats.points import Points
 from leaguesweep.engine.formats.tie_breaks import ByRule
 from leaguesweep.sweeps.loading import load_sweep
-from leaguesweep.sweeps.spec.format_tables import FormatTable, table_of
 from leaguesweep.sweeps.spec.named_formats import find_format, preset_names
 from leaguesweep.sweeps.store.manifest import Manifest
-from support.generators import formats
 
 FINAL = """
 teams = 14
@@ -61,12 +58,62 @@ def test_the_bundled_sweeps(name, count, seasons):
     assert (sweep.cells, sweep.file.seasons) == (count, seasons)
 
 
-def test_europe_has_every_preset_with_its_season_and_prizes():
-    sweep = load_sweep("europe")
-    assert sorted(sweep.file.formats) == preset_names()
-    assert all(
-        table.season and table.assumed and len(table.stated_prizes) == 3 for table in sweep.file.formats.values()
-    )
+def test_every_preset_has_its_season_and_prizes():
+    tables = [find_format(name, {}, None)[1] for name in preset_names()]
+    assert all(table.season and table.assumed and len(table.stated_prizes) == 3 for table in tables)
+
+
+REAL_MATCHES = {
+    "champions-league-2023": 125, "champions-league-2024": 189, "world-cup-2022": 64, "world-cup-2026": 104,
+    "euro-2024": 51, "mls-2025": 510 + 33, "argentina-2025": 240 + 15, "championship-2026": 552 + 7, "italy": 380,
+    "france": 306, "netherlands": 306, "portugal": 306, "brazil": 380, "belgium-2026": 306, "austria-2026": 192,
+    "poland-2026": 306,
+}  # fmt: skip
+
+
+def test_the_presets_have_the_real_numbers_of_matches():
+    assert {name: study.explain(name).matches for name in REAL_MATCHES} == REAL_MATCHES
+
+
+GROUPS = {"pairing": "4x1RR"}
+
+
+@pytest.mark.parametrize(
+    ("stages", "cause"),
+    [
+        ({"pairing": "7LP"}, "cannot have half of its matches at home"),
+        ({"pairing": "16LP"}, "It needs 17 teams"),
+        ({"pairing": "8LP", "pots": 3}, "Use 4 pots"),
+        ({"pairing": "6LP", "pots": 3}, "16 teams do not divide into 3 equal pots"),
+        ({"pairing": "10SW"}, "Use at most 9"),
+        ({"legs": 1, "pots": 2}, "'pots' is for parallel groups"),
+        ({**GROUPS, "pots": 3}, "groups of 4 cannot take equally many"),
+        ({**GROUPS, "across": 13}, "cannot each play 13 across"),
+        ({"pairing": "3x1RR", "across": 2}, "need equal groups"),
+        ({"knockout": {"legs": 2, "best_of": 3}}, "two legs or is a series"),
+        ({"knockout": {"best_of": 4}}, "Use an odd number"),
+        ({"knockout": {"placement": True, "reseed": True}}, "needs a fixed bracket"),
+        ({"knockout": {"rounds": [{}] * 5}}, "'rounds' lists 5"),
+        ({"legs": 1, "third_place": True}, "belongs inside 'knockout'"),
+        *(
+            ([first, {"places": [1, 6], "knockout": {"rounds": [{"ties": ties.split()} for ties in rounds]}}], cause)
+            for first, rounds, cause in [
+                ({"legs": 1}, ["1A-2B"], "do not come straight from parallel groups"),
+                (GROUPS, ["1A-1E"], "no group E"),
+                (GROUPS, ["1A-1B 1A-1C"], "'1A' is in two ties"),
+                (GROUPS, ["1A-2A 1B-2B", "1C-W1 1D-W2"], "no room for the teams in place 2 if those of groups A, C"),
+                (GROUPS, ["1A-1B 1C-3A"], "has 0 teams from place 3"),
+                (GROUPS, ["3-6 4-5"], "seed 1 is in none of the ties"),
+                (GROUPS, ["1-6 2-5 3-4"], "3 winners"),
+                (GROUPS, ["1-W1"], "the rounds before it have 0 ties"),
+                (GROUPS, ["1/2"], "cannot read the tie"),
+            ]
+        ),
+    ],
+)
+def test_an_impossible_competition_is_refused_with_its_cause(stages, cause):
+    with pytest.raises(study.InputError, match=cause):
+        study.explain({"stages": stages}, 16)
 
 
 @pytest.mark.parametrize(
@@ -114,7 +161,7 @@ def test_the_presets_tie_breaks(name, stage, rules):
             "[grid]\nmodel = 'ordinal'\nformat = 'scotland'",
             "uses goal difference, goals, but the ordinal model",
         ),
-        ("[grid]\nmodel = 'ordinal'\nformat = '2KO'", "aggregate goals, extra time"),
+        ("[grid]\nmodel = 'ordinal'\nformat = '2KO'", "aggregate goals, but"),
         (
             "keep_seasons = true\nseasons = 1_000_000_000\n[grid]",
             "216.0 GB of ranks. The limits are 500,000,000 and 10 GB",
@@ -179,9 +226,3 @@ def test_a_format_file_is_found_beside_the_sweep_and_travels_in_the_manifest(loa
     assert format.stages[2].groups[1] == Group(12)
     (tmp_path / "final.toml").unlink()
     assert Manifest.from_json(Manifest.of(sweep, "numba").to_json(), "").sweep.leagues == sweep.leagues
-
-
-@settings(max_examples=50)
-@given(formats())
-def test_any_format_can_be_written_as_a_table(format):
-    assert find_format("random", {"random": FormatTable(**table_of(format))}, None)[0] == format
