@@ -14,6 +14,7 @@ from leaguesweep.engine.words import counted, listing
 from leaguesweep.sweeps.cells import Sweep
 from leaguesweep.sweeps.store.manifest import Manifest
 
+ACROSS_SIZES = ("shared_kendall_tau", "best_wins")  # other metrics mean something else in a larger league
 ERRORS = "± is one Monte Carlo standard error."
 INCENTIVES = (
     "Simulated teams ignore incentives in the scoring: they play the same whatever a win or a goal is worth, "

@@ -7,7 +7,7 @@ from leaguesweep.analysis.queries import ASSUMPTIONS, FAMILY_KEYS, assumed_count
 from leaguesweep.analysis.report.page import REPORT
 from leaguesweep.analysis.report.rankings import averages_settings
 from leaguesweep.analysis.report.search_report import gain_rows, leaders, search_assumptions, search_prizes, verdict
-from leaguesweep.analysis.wording import ERRORS, places_used, setting_words, with_error
+from leaguesweep.analysis.wording import ACROSS_SIZES, ERRORS, places_used, setting_words, with_error
 from leaguesweep.cli.cells import MAX_ROWS, lower_is_better, print_caveats, print_cells, ranked
 from leaguesweep.cli.printing import out, print_json, print_table, say
 from leaguesweep.engine.words import counted
@@ -63,8 +63,7 @@ def print_gaps(contrasts: pl.DataFrame, sweep: Sweep) -> None:
 
 
 def print_status_quo(contrasts: pl.DataFrame, sweep: Sweep) -> None:
-    metrics = "shared_kendall_tau", "best_wins"
-    contrasts = contrasts.filter(pl.col("metric").is_in(metrics))
+    contrasts = contrasts.filter(pl.col("metric").is_in(ACROSS_SIZES))
     keys = [key for key in (*FAMILY_KEYS, *sweep.own_keys) if key == "teams" or contrasts[key].n_unique() > 1]
     rows = [
         {key: pair[key][0] for key in ("format", "versus", *keys)}

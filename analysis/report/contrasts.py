@@ -8,6 +8,7 @@ from leaguesweep.analysis.report.blocks import Block, Figure, Section, Table, Te
 from leaguesweep.analysis.report.findings import MAX_FORMATS, MAX_LINES, Findings, groups, rows_of
 from leaguesweep.analysis.report.rankings import BARS
 from leaguesweep.analysis.wording import (
+    ACROSS_SIZES,
     NO_VERDICT_ON_SIZE,
     incentive_notes,
     setting_words,
@@ -15,9 +16,6 @@ from leaguesweep.analysis.wording import (
     with_error,
 )
 from leaguesweep.engine.words import listing
-
-OF_ITSELF = ("assumptions", "seeding")  # the kinds of contrast that set a format against itself
-OF_LENGTHS = ("round_robin", "status_quo")  # and those in which the two differ in matches
 
 
 def points_for_a_win(findings: Findings) -> tuple[Section, dict[str, pl.DataFrame]]:
@@ -53,13 +51,18 @@ def points_for_a_win(findings: Findings) -> tuple[Section, dict[str, pl.DataFram
 
 def format_contrasts(findings: Findings, kind: str) -> list[Block]:
     blocks: list[Block] = []
+    metrics = [metric for metric in findings.metrics if kind != "status_quo" or metric.name in ACROSS_SIZES]
     for family, rows in groups(findings.contrasts.filter(kind=kind), "family"):
-        for start in range(0, len(findings.metrics), 3):
-            labels = {metric.name: metric.label for metric in findings.metrics[start : start + 3]}
+        for start in range(0, len(metrics), 3):
+            labels = {metric.name: metric.label for metric in metrics[start : start + 3]}
             table = [
                 {"Format": pair["format"]}
-                | ({} if kind in OF_ITSELF else {"Against": pair["versus"]})
-                | ({"Matches": f"{some['matches'][0] - some['versus_matches'][0]:+}"} if kind in OF_LENGTHS else {})
+                | ({} if kind == "assumptions" else {"Against": pair["versus"]})
+                | (
+                    {"Matches": f"{some['matches'][0] - some['versus_matches'][0]:+}"}
+                    if kind in ("round_robin", "status_quo")
+                    else {}
+                )
                 | dict.fromkeys(labels.values(), "")
                 | {
                     labels[r["metric"]]: with_error(r["difference"], r["se"], True)
@@ -73,7 +76,7 @@ def format_contrasts(findings: Findings, kind: str) -> list[Block]:
                     "Paired differences, averaged over the settings",
                     table,
                     family,
-                    labels=1 if kind in OF_ITSELF else 2,
+                    labels=1 if kind == "assumptions" else 2,
                 )
             )
     return blocks
@@ -105,8 +108,19 @@ def status_quo(findings: Findings) -> Section:
 
 
 def seeding(findings: Findings) -> Section:
-    intro = "Each format with this setting's seeding, less itself with the seeding nearest to the default of 0.8."
-    return Section("What rests on the seeding", intro, format_contrasts(findings, "seeding"))
+    blocks: list[Block] = []
+    usual = {row["family"]: row["seeding"] for row in rows_of(findings.every_setting)}
+    for key, rows in groups(findings.contrasts.filter(kind="seeding"), "versus_family", "metric"):
+        table = [
+            {"Format": format["format"]}
+            | {f"At {row['seeding']:g}": with_error(row["difference"], row["se"], True) for row in rows_of(some)}
+            for format, some in list(groups(rows, "format"))[:MAX_FORMATS]
+        ]
+        caption = f"{findings.metric(key['metric']).label}, less that at a seeding of {usual[key['versus_family']]:g}"
+        for family in key["versus_family"], *rows["family"].unique(maintain_order=True):
+            blocks.append(Table(caption, table, {"family": family, "metric": key["metric"]}))
+    intro = "The seeding is how well the list behind pots and seeds knows the teams: 0 is chance, and 1 is perfect."
+    return Section("What rests on the seeding", intro, blocks)
 
 
 def assumptions(findings: Findings) -> Section:
