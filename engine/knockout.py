@@ -47,14 +47,12 @@ def play_bracket(bracket: Bracket, entrants: Entrants, slots: Sides) -> Finish:
         count, days, dates = len(round.pairs), dates[: round.tie.rounds], dates[round.tie.rounds :]
         unbeaten, pairs = pairs[0], seeds[feeds]
         needed = pairs[0] != unbeaten if round.if_needed else None
-        if round.redraw:
+        if round.redraw and round is not bracket.rounds[-1]:
             pairs = redrawn(pairs, round.redraw, entrants, int(days[0]))
         pairs = source.as_paired(pairs, teams)
         high, low = np.minimum(*pairs), np.maximum(*pairs)
-        sides, seeded = (
-            (kernels.pick(teams, high), kernels.pick(teams, low)),
-            entrants.are_seeded and round.redraw != "lots",
-        )
+        sides = kernels.pick(teams, high), kernels.pick(teams, low)
+        seeded = entrants.are_seeded and round.redraw != "lots"
         upset, legs = source.decide_ties(round.tie, days, *sides, seeded, needed)
         if needed is not None:
             upset = np.where(needed, upset, low == unbeaten)
@@ -65,6 +63,6 @@ def play_bracket(bracket: Bracket, entrants: Entrants, slots: Sides) -> Finish:
 
     merit = np.empty(slots.shape, np.float32)
     kernels.put(merit, seeds[rows.finish], np.repeat(-rows.levels.astype(np.float32)[:, None], slots.shape[1], axis=1))
-    if before or source.is_numbered_by_lot:  # the seeding list breaks no tie: the stage's rules and lots will
+    if before:  # the seeding list breaks no tie, unless the stage's rules say so
         merit -= np.arange(size, dtype=np.float32)[:, None] / size
     return Finish(teams, kernels.rank(merit), entrants.dates[rows.last_rounds], played)

@@ -8,11 +8,11 @@ from functools import cached_property, reduce
 
 import numpy as np
 
-from leaguesweep.engine.arrays import Ints, Key, Refine, Sides, is_settled
+from leaguesweep.engine.arrays import Ints, Key, Refine, Sides, in_order, is_settled
 from leaguesweep.engine.entrants import MatchSource
 from leaguesweep.engine.formats.format import Group, Stage
 from leaguesweep.engine.formats.points import Points
-from leaguesweep.engine.formats.tie_breaks import Total
+from leaguesweep.engine.formats.tie_breaks import BY_SEED, Total
 from leaguesweep.engine.kernels import Kernels
 from leaguesweep.engine.kernels.stream import Purpose
 from leaguesweep.engine.knockout import Finish
@@ -83,7 +83,7 @@ class Standings:
     @cached_property
     def stacked_places(self) -> Ints:
         """With any parallel groups one below another."""
-        if not self.stage.is_for_points and is_settled(self.played.level):
+        if self.before and not self.stage.is_for_points:
             return self.played.level
         _, places = deque(self.rulings(), maxlen=1).pop()
         return places
@@ -152,6 +152,9 @@ class Standings:
 
     def rulings(self) -> Iterator[tuple[str, Ints]]:
         """Each rule in turn, with the teams' levels after it, until nobody is level."""
+        if not self.stage.is_for_points:
+            yield from self.knockout_rulings()
+            return
         level = self.refine(self.played.level, self.points)
         yield "points", level
         for number, tie_break in enumerate(self.stage.tie_breaks):
@@ -161,6 +164,17 @@ class Standings:
                 yield name, finer
             level = finer
         yield "lots", self.by_lot(level, self.refine)
+
+    def knockout_rulings(self) -> Iterator[tuple[str, Ints]]:
+        """Among those that went out in the same round of a first stage."""
+        level = self.played.level
+        yield "round", level
+        if BY_SEED in self.stage.tie_breaks:
+            yield BY_SEED.rule, (level := self.refine(level, -self.source.seeding))
+        if self.source.is_numbered_by_lot:
+            yield "lots", self.refine(level, -in_order(*level.shape).astype(np.int32))
+        else:
+            yield "lots", self.by_lot(level, self.refine)
 
     def total(self, total: Total, stage: int | None = None, among: Ints | None = None) -> Key:
         """Over the league matches of one stage, or of all so far."""

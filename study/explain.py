@@ -90,6 +90,10 @@ def stage_words(stage: Stage, number: int) -> Iterator[str]:
     yield f"Stage {number}, {counted(stage.rounds, 'round')}{', on neutral ground' if stage.neutral else ''}:"
     for places, group in stage.placed_groups:
         first, *others = group_words(places, group, number == 1).splitlines()
+        if isinstance(group.pairing, Knockout) and not group.pairing.written_ties:
+            byes = group.size - 2 * len(group.pairing.bracket(group.size).rounds[0].pairs)
+            lucky = f"the top {byes}" if number > 1 or group.pairing.uses_seeding else f"{byes}, by lot"
+            others += [f"Byes in the first round: {lucky}."] if byes else []
         yield from (f"  {first}", *(f"    {line}" for line in others))
     if stage.is_for_points:
         yield f"  Level on points: {'; '.join([*(rule.words for rule in stage.tie_breaks), 'lots'])}."

@@ -30,7 +30,7 @@ BRACKETED_SHOOT_OUTS = [
     )
 ]
 
-
+HALF_EACH = re.compile(r"(1[/\u2044]2|0[.,]5) ?[-:] ?\1")  # a draw at chess
 KICK_OFF = re.compile(r"([01]\d|2[0-3]):[0-5][05]")
 NO_SCORE = {"", "v", "vs", "x", "na", "nan", "null", "none"}
 
@@ -87,6 +87,8 @@ def with_shoot_out(pairs: dict[int, Score], score_at: int, mark_at: int) -> Scor
 def read_score(text: str) -> Score | None:
     """Such as 2-1, 2:1 (1:0), 2-1 aet, 3-2 OT, 1-1 (4-3 pens) or (4) 1-1 (3). None if it is no score."""
     text = re.sub(r"\.(?!\d)|(?<=[a-z])\.", "", plain_letters(text).translate(DASHES).lstrip("'"))
+    if HALF_EACH.fullmatch(text):
+        return Score(0, 0)
     for pattern in BRACKETED_SHOOT_OUTS:
         text = pattern.sub(r"\g<x>-\g<y> pen \g<h>-\g<a>", text)
     text = re.sub(r"(\d+) tab a (\d+)", r"tab \1-\2", text)

@@ -20,7 +20,11 @@ from leaguesweep.engine.real.ties import Replay
 from leaguesweep.engine.standings import Standings
 from leaguesweep.engine.words import counted
 
-PLAY_OFF = re.compile(r"play.?(off|in)|(semi|quarter|halb|viertel).?fina|\bfinal[es]?$|barrage|liguilla", re.IGNORECASE)
+PLAY_OFF = re.compile(
+    r"play.?(off|in)|(semi|quarter|halb|viertel).?fina|\bfinal[es]?$|barrage|liguilla"
+    r"|third.place|round of \d|knock.?out",
+    re.IGNORECASE,
+)
 GROUP = re.compile(r"\b(?:groupe?|gruppe|grup[oa]|girone) (\w{1,2})\b", re.IGNORECASE)
 RECORD = {"played": Points(1, 1, 1), "won": Points(1, 0, 0), "drawn": Points(0, 1, 0), "lost": Points(0, 0, 1)}
 
@@ -77,7 +81,7 @@ def cup_columns(table: Standings, replay: Replay) -> dict[str, pl.Series]:
         columns["drawn_group"] = pl.Series([*map(replay.drawn_groups.get, range(len(names)))], dtype=pl.String)
         columns["place_in_group"] = pl.Series([*map(places.get, range(len(names)))], dtype=pl.Int32)
     if any(earlier.played.knockout for earlier in table.history):
-        winners = {team: names[winner] for team, winner in replay.beaten_by.items()}
+        winners = {team: names[winner] for team, winner in replay.beaten_by.items() if table.places[team, 0]}
         columns["beaten_by"] = pl.Series([*map(winners.get, range(len(names)))], dtype=pl.String)
     return columns
 
@@ -94,6 +98,8 @@ def standings(season: RealSeason, contest: Contest, deductions: Mapping[int, int
         totals: Key = np.add.reduce([measure(matches, worth, None)[:, 0] for matches in counted_matches])
         return totals
 
+    for_points = [earlier for earlier in table.history if earlier.stage.is_drawn]
+    last_table = for_points[-1] if for_points and not table.stage.is_for_points else table
     goals, points = total(tie_breaks.goals), table.points[:, 0] / POINT
     columns = {
         "rank": table.places[:, 0] + 1,
@@ -104,7 +110,7 @@ def standings(season: RealSeason, contest: Contest, deductions: Mapping[int, int
         "goals_for": goals,
         "goals_against": goals - total(tie_breaks.goal_difference),
         "points": points if (points % 1).any() else points.astype(int),
-        "settled_by": pl.Series(settled_by(table), dtype=pl.String),
+        "settled_by": pl.Series(settled_by(last_table), dtype=pl.String),
         **(cup_columns(table, replay) if contest.format.is_cup or table.stage.is_drawn else {}),
     }
     return pl.DataFrame(columns).sort("rank"), notes + replay.notes

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from leaguesweep.engine.arrays import Ints
+from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.formats.ties import Tie
 
 Redraw = Literal["reseed", "lots"]
@@ -28,6 +29,7 @@ Slots = list[Feed | None]  # neighbours meet, and None is a bye
 @dataclass(frozen=True)
 class Round:
     """With `redraw`, the teams that the feeds bring are paired afresh: the best seed with the worst, or by lot.
+    The last round's ties are for different places, so there lots give only the venues.
 
     A round that is played `if_needed` repeats the tie before it, should that tie's first feed have lost it.
     """
@@ -154,11 +156,11 @@ class Draft:
         self.pair_off(winner + loser, 2 * round + 2)
 
     def add_third_place(self) -> None:
-        """Between those that the finalists beat, unless one had a bye or they play on already."""
         round, final = self.ties[-1]
         losers = [Feed("loser", feed.number) for feed in final if feed.source == "winner"]
-        if len(losers) == 2 and not any(feed in pair for _, pair in self.ties for feed in losers):
-            self.pair_off([*losers], round)
+        if len(losers) < 2 or any(feed in pair for _, pair in self.ties for feed in losers):
+            raise InputError("third_place needs two beaten semi-finalists who have no other tie. Leave it out")
+        self.pair_off([*losers], round)
 
     def rounds(self) -> list[tuple[Pair, ...]]:
         """Those that have ties, which are numbered anew: in each the best seed's first, as reseeding has them."""

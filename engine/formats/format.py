@@ -14,7 +14,7 @@ from leaguesweep.engine.formats.layout import Layout
 from leaguesweep.engine.formats.pairings import Pairing, Rest
 from leaguesweep.engine.formats.points import POINT, Points
 from leaguesweep.engine.formats.prizes import Prizes
-from leaguesweep.engine.formats.tie_breaks import PAPER_TIE_BREAKS, ByRule, TieBreak
+from leaguesweep.engine.formats.tie_breaks import BY_SEED, PAPER_TIE_BREAKS, TieBreak
 from leaguesweep.engine.formats.written_ties import GroupsBefore
 
 MAX_TEAMS = 128
@@ -169,7 +169,7 @@ class Format:
 
     @property
     def uses_seeding(self) -> bool:
-        by_seed = any(ByRule("seed") in stage.tie_breaks for stage in self.stages)
+        by_seed = any(BY_SEED in stage.tie_breaks for stage in self.stages)
         return by_seed or self.stages[0].groups[0].pairing.uses_seeding
 
     @property

@@ -41,7 +41,9 @@ class RoundRules:
 
     def words(self, usual: "RoundRules") -> str:
         """What is not as usual."""
-        pairs = ", ".join(self.ties) or ("" if self.redraw == usual.redraw else REDRAW_WORDS[self.redraw])
+        pairs = ", ".join(self.ties)
+        if self.redraw if pairs else self.redraw != usual.redraw:
+            pairs = f"the teams of {pairs}, but {REDRAW_WORDS[self.redraw]}" if pairs else REDRAW_WORDS[self.redraw]
         return "; ".join(filter(None, [pairs, "" if self.tie == usual.tie else self.tie.words]))
 
 
@@ -49,11 +51,12 @@ class RoundRules:
 class Knockout(Pairing):
     """It is `seeded` if the format insists: a first stage is otherwise drawn, and two from each group are crossed.
 
-    With `pots`, the seeds of each pot take its places in the bracket by lot.
+    With `pots`, the seeds of each pot take its places in the bracket by lot. Without a `final`, the last round is as
+    `first_rounds` have it, if they go so far.
     """
 
     tie: Tie = Tie()
-    final: Tie = Tie()
+    final: Tie | None = Tie()
     redraw: Redraw | None = None
     losers: Losers = "out"
     seeded: bool = False
@@ -68,6 +71,8 @@ class Knockout(Pairing):
             raise InputError(f"{LOSERS_KEYS[self.losers]} needs a fixed bracket. To draw that by lot, give pots = 1")
         if self.written_ties and self.losers == "second_chance":
             raise InputError("double_elimination makes its own ties. Leave out 'ties', or write its losers in as L1")
+        if self.pots > 1 and (self.first_rounds[0] if self.first_rounds else self).redraw:
+            raise InputError("pots draw the first round, so that cannot be drawn again or reseeded. Leave one out")
         if any(round.ties for round in self.first_rounds[len(self.written_ties) :]):
             raise InputError("a round's ties can be written out only if those of the rounds before it are")
 
@@ -90,7 +95,7 @@ class Knockout(Pairing):
 
     @property
     def written(self) -> dict[str, Any]:
-        final = {f"final_{key}": value for key, value in self.final.written(self.tie).items()}
+        final = {f"final_{key}": value for key, value in self.final.written(self.tie).items()} if self.final else {}
         keys = {**self.tie.written(Tie()), **final, "reseed": False, **REDRAW_KEYS[self.redraw]}
         keys |= {"draw": "seeded"} if self.seeded else {}
         keys |= {} if self.losers == "out" else {LOSERS_KEYS[self.losers]: True}
@@ -108,7 +113,7 @@ class Knockout(Pairing):
 
     @property
     def goal_rules(self) -> list[str]:
-        ties = self.tie, self.final, *(round.tie for round in self.first_rounds)
+        ties = self.tie, self.final or self.tie, *(round.tie for round in self.first_rounds)
         return [rule for tie in ties for rule in tie.goal_rules]
 
     @property
@@ -134,23 +139,24 @@ class Knockout(Pairing):
 
     def on_neutral_ground(self) -> Pairing:
         rounds = tuple(replace(round, tie=replace(round.tie, neutral=True)) for round in self.first_rounds)
-        tie, final = replace(self.tie, neutral=True), replace(self.final, neutral=True)
+        tie, final = replace(self.tie, neutral=True), self.final and replace(self.final, neutral=True)
         return replace(self, tie=tie, final=final, first_rounds=rounds)
 
     def words(self, seeded: bool) -> str:
         if self.redraw == "lots" or not (seeded or self.uses_seeding):
-            draw = f"drawn by lot{' each round' if self.redraw == 'lots' else ''}, as is each tie's venue"
+            rounds = "" if not self.redraw else " in the other rounds" if self.first_rounds else " each round"
+            draw = f"drawn by lot{rounds}{'' if self.tie.neutral else ', venues too'}"
         elif self.pots:
-            draw = f"drawn from {counted(self.pots, 'pot')} by {seeds_words(seeded)}"
+            draw = f"seeded by {seeds_words(seeded)}, with lots among the seeds of each of {counted(self.pots, 'pot')}"
+        elif self.written_ties and not self.redraw:
+            draw = "in which the winners of neighbouring ties meet"
         else:
             draw = f"{'reseeded every round' if self.redraw else 'seeded'} by {seeds_words(seeded)}"
-        if self.written_ties and not self.redraw:
-            draw = "in which the winners of neighbouring ties meet"
         lines = [f"play a knockout, {draw}: {self.tie.words}"]
         for number, round in enumerate(self.first_rounds, 1):
             if own := round.words(RoundRules(self.tie, self.redraw)):
                 lines.append(f"Round {number}: {own}")
-        if self.final != self.tie:
+        if self.final and {self.tie, *(round.tie for round in self.first_rounds)} != {self.final}:
             lines.append(f"The final: {self.final.words}")
         return ".\n".join(filter(None, [*lines, LOSERS_WORDS.get(self.losers)]))
 
@@ -200,12 +206,10 @@ def layout_of(knockout: Knockout, size: int) -> tuple[Bracket, list[Tier]]:
     if len(own) > len(pairs):
         raise InputError(f"'rounds' lists {len(own)}, but a knockout of {size} teams has {len(pairs)}")
     finals = 2 if knockout.losers == "second_chance" else 1
-    rules = [RoundRules(knockout.tie, knockout.redraw)] * (len(pairs) - finals) + [RoundRules(knockout.final)] * finals
-    rules[: len(own)] = own
-    if len(own) == len(pairs) and own[-1].tie == knockout.tie:  # a final that is only written out keeps its rules
-        rules[-1] = RoundRules(knockout.final)
+    rules = [*own, *[RoundRules(knockout.tie, knockout.redraw)] * (len(pairs) - len(own))]
+    rules[-finals:] = [replace(rules[-finals], tie=knockout.final or rules[-finals].tie)] * finals
     rounds = [Round(ties, rule.tie, rule.redraw) for ties, rule in zip(pairs, rules, strict=True)]
     if any(round.redraw and feed.source == "loser" for round in rounds[:-1] for pair in round.pairs for feed in pair):
         raise InputError("a round in which losers play cannot be drawn or reseeded")
-    rounds[-1] = replace(rounds[-1], redraw=None, if_needed=finals == 2)
+    rounds[-1] = replace(rounds[-1], if_needed=finals == 2)
     return Bracket(tuple(rounds)), [*written.tiers.values()]

@@ -17,7 +17,7 @@ from leaguesweep.engine.formats.pairings import Pairing, even_pots, seeds_words
 
 Match = tuple[int, int]
 Chance = Callable[[], float]
-TRIES_A_MATCH = 200
+LISTS_TRIED, TRIES_A_MATCH = 1000, 50
 MOST_OPPONENTS = 40
 
 
@@ -26,15 +26,32 @@ def shuffled(values: range | list[int], chance: Chance) -> list[int]:
     return sorted(values, key=lambda _: chance())
 
 
-def pairs_of(pots: int, size: int, hosted: int, chance: Chance) -> Iterator[Match]:
-    """Each team hosts so many of every pot, and visits as many others: those some seats further on, round the pot."""
-    for pot in range(pots):
-        for shift in shuffled(range(1, (size + 1) // 2), chance)[:hosted]:
-            yield from ((pot * size + k, pot * size + (k + shift) % size) for k in range(size))
+def hosting_in_turn(pairs: list[Match]) -> Iterator[Match]:
+    """Where every team is in an even number of pairs, a walk along them leaves each as often as it arrives."""
+    left = pairs.copy()
+    while left:
+        team = left[0][0]
+        while pair := next((pair for pair in left if team in pair), None):
+            left.remove(pair)
+            yield team, (team := sum(pair) - team)
+
+
+def pairs_of(pots: int, size: int, from_each: int, chance: Chance) -> list[Match]:
+    """Each team meets so many of every pot: those some seats further on, round the pot. It hosts every other one."""
+    pairs, odd_ones = list[Match](), list[Match]()
+    for first in range(0, pots * size, size):
+        for shift in shuffled(range(1, (size + 1) // 2), chance)[: from_each // 2]:
+            pairs += ((first + k, first + (k + shift) % size) for k in range(size))
+        odd_ones += ((first + k, first + k + size // 2) for k in range(size // 2 if from_each % 2 else 0))
     for one, other in combinations(range(0, pots * size, size), 2):
-        for number, shift in enumerate(shuffled(range(size), chance)[: 2 * hosted]):
-            pairs = ((one + k, other + (k + shift) % size) for k in range(size))
-            yield from (pair[::-1] if number % 2 else pair for pair in pairs)
+        rivals = shuffled(range(other, other + size), chance)
+        for number, shift in enumerate(shuffled(range(size), chance)[:from_each], 1):
+            some = [(one + k, rivals[(k + shift) % size]) for k in range(size)]
+            if number % 2 and number == from_each:
+                odd_ones += some
+            else:
+                pairs += some if number % 2 else [(guest, host) for host, guest in some]
+    return [*pairs, *hosting_in_turn(odd_ones)]
 
 
 def in_rounds(pairs: list[Match], teams: int, rounds: int, chance: Chance) -> list[dict[int, int]] | None:
@@ -80,19 +97,20 @@ def in_rounds(pairs: list[Match], teams: int, rounds: int, chance: Chance) -> li
 def schedule_of(phase: "LeaguePhase", teams: int) -> Schedule:
     """One fixed list of matches between seats. The draw then says who sits where."""
     chance, pots = Random(0).random, phase.pots or 1
-    while True:
-        pairs = list(pairs_of(pots, teams // pots, phase.opponents // (2 * pots), chance))
+    for _ in range(LISTS_TRIED):
+        pairs = pairs_of(pots, teams // pots, phase.opponents // pots, chance)
         home, away = np.transpose(pairs)
         if linked_groups(meetings_of(home, away, teams) > 0).any():
             continue  # teams that never meet, even through others, are no league
         if opponents := in_rounds(pairs, teams, phase.rounds(teams), chance):
             dates = {(team, rival): day for team, own in enumerate(opponents) for day, rival in own.items()}
             return Schedule.of([(dates[pair], *pair, 0) for pair in pairs])
+    raise InputError(f"we found no way to fit {phase.notation} among {teams} teams into its rounds. Use other pots")
 
 
 @dataclass(frozen=True)
 class LeaguePhase(Pairing):
-    """With `pots`, a team hosts equally many of every pot, and visits as many."""
+    """With `pots`, a team meets equally many of every pot, and hosts half of them as nearly as it can."""
 
     opponents: int
     pots: int = 0
@@ -127,10 +145,10 @@ class LeaguePhase(Pairing):
 
     def drawn_from(self, pots: int, across: int) -> Pairing:
         super().drawn_from(0, across)
-        if self.opponents % (2 * (pots or 1)):
+        if self.opponents % (pots or 1):
             raise InputError(
-                f"{self.opponents} opponents cannot be one at home and one away from each of {pots} pots. "
-                f"Use {self.opponents // 2} pots"
+                f"{self.opponents} opponents cannot be equally many from each of {pots} pots. "
+                f"Use {self.opponents // 2} pots, for one at home and one away from each"
             )
         return replace(self, pots=pots)
 
@@ -138,16 +156,18 @@ class LeaguePhase(Pairing):
         return even_pots(size, self.pots or 1)
 
     def check(self, size: int) -> None:
-        self.pot_sizes(size)
+        pot, *others = self.pot_sizes(size)
+        if pot % 2 and (each := self.opponents // (len(others) + 1)) % 2:
+            raise InputError(f"the {pot} teams of a pot cannot each meet {each} of the others. Use other pots")
+        self.schedule(size)
 
     def words(self, seeded: bool) -> str:
         if self.pots < 2:
             return f"each play {self.opponents} different opponents, drawn by lot, half of them at home"
-        each = self.opponents // (2 * self.pots)
-        return (
-            f"each play {self.opponents} different opponents: {each} at home and {each} away from each of "
-            f"{self.pots} pots by {seeds_words(seeded)}"
-        )
+        each, is_odd = divmod(self.opponents // self.pots, 2)
+        share = f", half at home: {2 * each + 1}" if is_odd else f": {each} at home and {each} away"
+        pots = f"{self.pots} pots by {seeds_words(seeded)}"
+        return f"each play {self.opponents} different opponents{share} from each of {pots}"
 
     def schedule(self, size: int) -> Schedule:
         return schedule_of(self, size)

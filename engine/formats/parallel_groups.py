@@ -11,27 +11,27 @@ import numpy as np
 
 from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.fixtures import Schedule, spread
-from leaguesweep.engine.formats.pairings import Pairing, RoundRobin, even_pots, seeds_words
+from leaguesweep.engine.formats.pairings import Pairing, RoundRobin, seeds_words
 from leaguesweep.engine.words import counted
 
 USUAL_GROUP = 4
 
 
 def crossings(groups: int, size: int, across: int) -> Iterator[tuple[int, int, int]]:
-    """(host group, guest group, shift): the hosts each meet the guest that is so many seats further on."""
-    left, hosts_first = across, True
-    for shift, distance in product(range(size), range(1, groups // 2 + 1)):
-        if 2 * distance < groups and left >= 2:
-            yield from ((group, (group + distance) % groups, shift) for group in range(groups))
-            left -= 2
-        elif 2 * distance == groups and left:  # opposite groups take turns to host
-            pairs = ((group, group + distance) for group in range(distance))
-            yield from ((one, other, shift) if hosts_first else (other, one, -shift) for one, other in pairs)
-            left, hosts_first = left - 1, not hosts_first
+    """(host group, guest group, shift): the hosts each meet the guest that is so many seats further on.
+
+    Once a team has met all the others, another lap begins, at the other grounds.
+    """
+    left = across
+    for lap, shift, distance in product(range(across), range(size), range(1, groups // 2 + 1)):
+        games = 1 if 2 * distance == groups else 2  # opposite groups take turns to host
+        if games <= left:
+            left -= games
+            for one in range(groups * games // 2):
+                other, is_swapped = (one + distance) % groups, (lap + shift * games) % 2
+                yield (other, one, -shift) if is_swapped else (one, other, shift)
     if left:
-        raise InputError(
-            f"the teams of {groups} groups of {size} cannot each play {across} across. Use fewer, or an even number"
-        )
+        raise InputError(f"the teams of {groups} groups cannot each play {across} across. Use an even number")
 
 
 @lru_cache(maxsize=256)
@@ -52,7 +52,7 @@ def schedule_of(pairing: "ParallelGroups", teams: int) -> Schedule:
 
 @dataclass(frozen=True)
 class ParallelGroups(Pairing):
-    """Each team also plays `across` different teams of other groups. The first groups take any teams left over."""
+    """Each team also plays `across` matches against other groups. The first groups take any teams left over."""
 
     count: int
     within: RoundRobin = RoundRobin()
@@ -105,11 +105,12 @@ class ParallelGroups(Pairing):
         return [len(range(group, size, self.count)) for group in range(self.count)]
 
     def pot_sizes(self, size: int) -> list[int]:
-        largest, pots = self.sizes(size)[0], self.pots or 1
-        if largest % pots:
-            raise InputError(f"groups of {largest} cannot take equally many teams from each of {pots} pots")
-        *full, last = even_pots(largest * self.count, pots)
-        return [*full, size - (pots - 1) * last]
+        """With uneven groups, the last is short or long."""
+        sizes, pots = self.sizes(size), self.pots or 1
+        if not (fitting := [own for own in sizes if own % pots == 0]):
+            raise InputError(f"groups of {sizes[0]} cannot take equally many teams from each of {pots} pots")
+        full = fitting[0] // pots * self.count
+        return [full] * (pots - 1) + [size - (pots - 1) * full]
 
     def check(self, size: int) -> None:
         if self.across and size % self.count:

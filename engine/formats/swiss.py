@@ -72,13 +72,10 @@ class Swiss(Pairing):
         return np.full(size, self.length, np.int32)
 
     def home_matches(self, size: int, uneven_so_far: bool) -> tuple[int, int]:
-        """Home and away matches differ by two at most, for as long as Ore's condition leaves a way to see to it.
-
-        A bye stands in for one or the other.
-        """
-        assured = ((size + size % 2) // 4 + 3) // 2 * 2
+        """Home and away matches differ by two at most, for as long as Ore's condition leaves a way to see to it."""
+        assured = max((size + 3) // 5, 2) if size % 2 else (size // 4 + 3) // 2 * 2
         gap = min(2 + max(self.length - assured, 0), self.length)
-        return max((self.length - gap + 1) // 2 - size % 2, 0), (self.length + gap) // 2
+        return max((self.length - size % 2 - gap + 1) // 2, 0), (self.length + gap) // 2
 
     def play_for_points(self, entrants: "Entrants") -> list[Matches]:
         source, size, (teams, seasons) = entrants.source, entrants.size, entrants.source.shape

@@ -220,3 +220,4 @@ class HeadToHead:
 
 TieBreak = ByRule | HeadToHead
 PAPER_TIE_BREAKS: tuple[TieBreak, ...] = (HeadToHead(),)
+BY_SEED = ByRule("seed")

@@ -124,11 +124,11 @@ def pair_swiss_round(
                 upper_hosts = lean[a] < lean[b] or (lean[a] == lean[b] and (match + round) % 2 == 0)
                 host, guest = (team[a], team[b]) if upper_hosts else (team[b], team[a])
                 met[s, host, guest] = met[s, guest, host] = 1
-                leans[s, host] += 1
-                leans[s, guest] -= 1
                 if b == size:
                     bye[s] = team[a]
                 else:
+                    leans[s, host] += 1
+                    leans[s, guest] -= 1
                     home[match, s], away[match, s] = host, guest
                     match += 1
     return home, away, bye

@@ -17,16 +17,24 @@ from leaguesweep.engine.standings import Played, Standings
 from leaguesweep.engine.words import counted, listing
 
 
-def first_opponents(replay: Replay, offered: Flags, count: int) -> Flags:
-    """Each team's first matches against so many different opponents."""
-    taken, met = np.zeros_like(offered), [set[int]() for _ in replay.start.names]
+def first_matches(replay: Replay, offered: Flags, count: int, meetings: int = 1) -> Flags:
+    """So many of each team, with at most so many meetings of any pair."""
+    taken, met = np.zeros_like(offered), [list[int]() for _ in replay.start.names]
     for match in np.flatnonzero(offered):
         one, other = int(replay.home[match]), int(replay.away[match])
-        if other not in met[one] and max(len(met[one]), len(met[other])) < count:
+        if met[one].count(other) < meetings and max(len(met[one]), len(met[other])) < count:
             taken[match] = True
-            met[one].add(other)
-            met[other].add(one)
+            met[one].append(other)
+            met[other].append(one)
     return taken
+
+
+def before_moving_on(replay: Replay, taken: Flags) -> Flags:
+    """Once both teams have played other matches, their meeting belongs to a later stage, even if one is missing."""
+    others, moved_on = np.flatnonzero(replay.left & ~taken)[::-1], np.full(replay.shape[0], len(taken))
+    moved_on[np.column_stack([replay.home, replay.away])[others]] = others[:, None]
+    in_time: Flags = np.arange(len(taken)) < np.maximum(moved_on[replay.home], moved_on[replay.away])
+    return taken & in_time
 
 
 def labelled_groups(replay: Replay, offered: Flags, teams: Longs) -> dict[str, Longs]:
@@ -57,28 +65,32 @@ def groups_on_file(replay: Replay, offered: Flags, teams: Longs, pairing: Parall
     groups = {} if pairing.across else labelled_groups(replay, offered, teams)
     if len(groups) != pairing.count:
         groups = clustered_groups(replay, opening, teams, pairing)
+        replay.notes.append(f"the groups of stage {replay.stage} are found from the matches, and lettered by us")
     members, together = sorted(groups.values(), key=len, reverse=True), np.zeros((replay.shape[0],) * 2, bool)
     for label, own in groups.items():
         together[np.ix_(own, own)] = True
         replay.drawn_groups |= dict.fromkeys(own.tolist(), label)
     inside = together[replay.home, replay.away]
     taken = replay.earliest(together * pairing.within.legs, offered)
-    taken |= first_opponents(replay, offered & ~inside, pairing.across)
+    taken |= first_matches(replay, offered & ~inside, pairing.across, -(-pairing.across // (len(teams) - sizes[0])))
     strays = opening & ~taken & (replay.times < np.median(replay.times[opening])) if opening.any() else opening
     if [*map(len, members)] != sizes or strays.any():
         raise InputError(
             f"the matches of stage {replay.stage} do not show {pairing.count} groups of "
             f"{' or '.join(map(str, dict.fromkeys(sizes)))} that {pairing.within.words(False)}. Check the format or, "
-            "if they have only begun, add a group column"
+            f"if they have only begun, add a group column{replay.on_order}"
         )
     return members, taken
 
 
-def with_byes(matches: Matches, teams: Longs, games: Longs) -> Matches:
-    """Once a round of an odd field is over, as many teams are a match short as there have been rounds."""
-    short = teams[games == games.max() - 1]
-    is_whole = len(teams) % 2 and len(short) == games.max() and games.min() == games.max() - 1
-    return replace(matches, byes=tuple((0, np.array([team], np.uint8)) for team in short)) if is_whole else matches
+def with_byes(matches: Matches, teams: Longs) -> Matches:
+    """For the one team that a whole round leaves out. Rounds go by the order of play or, with a gap, by the dates."""
+    sides, a_round = np.column_stack([matches.home, matches.away]), len(teams) // 2
+    rounds = [sides[first : first + a_round] for first in range(0, len(sides), a_round)]
+    if any(len(np.unique(round)) < round.size for round in rounds):
+        rounds = [sides[matches.dates == date] for date in np.unique(matches.dates)]
+    absent = (np.setdiff1d(teams, round).astype(np.uint8) for round in rounds if len(round) == a_round)
+    return replace(matches, byes=tuple((0, team) for team in absent if len(team) == 1))
 
 
 def play_drawn_stage(replay: Replay, stage: Stage, before: Standings | None, scoring: Points) -> Played:
@@ -89,9 +101,11 @@ def play_drawn_stage(replay: Replay, stage: Stage, before: Standings | None, sco
         if isinstance(group.pairing, ParallelGroups):
             members, taken = groups_on_file(replay, offered, teams, group.pairing)
         else:
-            members, taken = [teams], first_opponents(replay, offered, int(stage.layout.games[places.start]))
+            members, taken = [teams], first_matches(replay, offered, int(stage.layout.games[places.start]))
+        taken = before_moving_on(replay, taken)
         games, matches = replay.meetings(taken).sum(axis=1), replay.take(taken)
-        league.append(with_byes(matches, teams, games[teams]) if group.pairing.follows_points else matches)
+        has_byes = group.pairing.follows_points and group.size % 2
+        league.append(with_byes(matches, teams) if has_byes else matches)
         for seat, own in enumerate(members, places.start):
             levels |= dict.fromkeys(own.tolist(), stage.layout.levels[seat])
         if lacking := group.matches - int(taken.sum()):
@@ -100,6 +114,9 @@ def play_drawn_stage(replay: Replay, stage: Stage, before: Standings | None, sco
             replay.notes.append(
                 f"stage {replay.stage} has {counted(lacking, 'match')} missing or still to play, of {short}"
             )
+            if 4 * lacking > group.matches and (offered & replay.left).any():
+                raise InputError(f"{replay.notes[-1]}; and yet they play on. Check the format{replay.on_order}")
+            replay.notes += ["a bye counts only once its round is all on file"] if has_byes else []
             missing += lacking
     others = tuple(Group(group.size) if group.pairing.is_drawn else group for group in stage.groups)
     replay.missing = 0

@@ -67,6 +67,11 @@ class LeagueReplay:
         """The matches that may count for points in this stage."""
         return self.left & ~self.start.play_offs if self.stage == 1 else self.left
 
+    @property
+    def on_order(self) -> str:
+        """For the end of an error that the order of the rows may have caused."""
+        return "" if np.ptp(self.start.matches.dates) else ". Without dates, the rows must be in the order played"
+
     def by_lot(self, level: Ints, purpose: int, refine: Refine) -> Ints:
         """A team that plays on has won the lot, or whatever stood for it, against one that does not."""
         if purpose not in self.lots:

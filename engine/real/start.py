@@ -53,7 +53,7 @@ class Start:
             if replay.open_ties and replay.stage == 1 and replay.left.any():
                 raise InputError(
                     f"its bracket has no place for {replay.named(replay.left)}, and yet some of its ties are not on "
-                    "file. Check the format"
+                    f"file. Check the format{replay.on_order}"
                 )
             if replay.open_ties:
                 replay.notes.append(

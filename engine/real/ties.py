@@ -1,11 +1,13 @@
 """Find a real season's knockout ties, and their winners."""
 
+from collections import Counter
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from leaguesweep.engine.arrays import Flags, Ints, Longs, Sides
 from leaguesweep.engine.entrants import Verdict
+from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.formats.brackets import Bracket
 from leaguesweep.engine.formats.ties import Tie
 from leaguesweep.engine.matches import Matches
@@ -18,6 +20,7 @@ class Replay(LeagueReplay):
 
     open_ties: int = 0
     beaten_by: dict[int, int] = field(default_factory=dict)  # in each team's last defeat
+    defeats: Counter[tuple[int, int]] = field(default_factory=Counter)  # by stage and team
 
     def matches_left(self, team: int) -> Longs:
         return np.flatnonzero(self.left & ((self.home == team) | (self.away == team)))
@@ -33,11 +36,25 @@ class Replay(LeagueReplay):
         """Two teams are a tie if the next match of both is the same."""
         seeds = pairs[..., 0].T.ravel().tolist()
         next_match = {seed: self.matches_left(teams[seed, 0])[:1].tolist() for seed in seeds}
+        playing = {int(teams[seed, 0]) for seed in seeds}
+        for seed in seeds:
+            self.check_nobody_returns(int(teams[seed, 0]), next_match[seed], playing)
         for at in range(len(seeds)):
             for other in range(len(seeds)):
                 if other // 2 != at // 2 and next_match[seeds[at]] == next_match[seeds[other]] != []:
                     seeds[at ^ 1], seeds[other] = seeds[other], seeds[at ^ 1]
         return np.array(seeds, np.uint8).reshape(-1, 2).T[..., None]
+
+    def check_nobody_returns(self, team: int, next_match: list[int], playing: set[int]) -> None:
+        """An unbeaten team meets a beaten one only where the bracket gives that a second chance."""
+        for match in next_match if not self.defeats[self.stage, team] else ():
+            rival = int(self.home[match] + self.away[match]) - team
+            if self.defeats[self.stage, rival] and (rival not in playing or len(playing) > 2):
+                names = self.start.names
+                raise InputError(
+                    f"{names[rival]} lost to {names[self.beaten_by[rival]]}, and yet play on in "
+                    f"{self.start.titles[match]}. Check the scores of both teams, and the format{self.on_order}"
+                )
 
     def decide_ties(
         self, tie: Tie, dates: Ints, high: Sides, low: Sides, seeded: bool, needed: Flags | None
@@ -49,6 +66,7 @@ class Replay(LeagueReplay):
                 upsets[number] = upset = self.wins_series(tie, *pair) if tie.best_of > 1 else self.is_upset(tie, *pair)
                 if self.open_ties == open_before:
                     self.beaten_by[pair[not upset]] = pair[upset]
+                    self.defeats[self.stage, pair[not upset]] += 1
         return upsets, [self.take(left_before & ~self.left)]
 
     def next_matches(self, high: int, low: int, count: int) -> tuple[Longs, Matches]:

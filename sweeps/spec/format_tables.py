@@ -36,27 +36,31 @@ Size = Annotated[Whole, Field(ge=1, le=MAX_TEAMS)]
 
 class PointsTable(Table):
     win: PointValue = 3
-    draw: PointValue = 1
+    draw: PointValue | None = None
     loss: PointValue = 0
     overtime_win: PointValue | None = None
     overtime_loss: PointValue | None = None
 
     @model_validator(mode="after")
     def check_order(self) -> Self:
-        if (self.overtime_win is None) != (self.overtime_loss is None) or (self.overtime_win and self.draw != 1):
+        if (self.overtime_win is None) != (self.overtime_loss is None) or (self.overtime_win and self.draw is not None):
             raise ValueError("give both overtime_win and overtime_loss, instead of draw")
         if self.overtime_win is not None and self.overtime_loss is not None:
             if not self.loss <= self.overtime_loss < self.overtime_win <= self.win:
                 raise ValueError(
                     "an overtime win must be worth more than an overtime loss, and both lie from loss to win"
                 )
-        elif not self.loss <= self.draw <= self.win or self.loss == self.win:
+        elif not self.loss <= self.level <= self.win or self.loss == self.win:
             raise ValueError("a win must be worth more than a loss, and a draw must lie between them")
         return self
 
+    @property
+    def level(self) -> float:
+        """What both sides of a level match get."""
+        return next(points for points in (self.overtime_loss, self.draw, 1) if points is not None)
+
     def build(self) -> Points:
-        draw = self.draw if self.overtime_loss is None else self.overtime_loss
-        worths = self.win, draw, self.loss, (self.overtime_win or draw) - draw
+        worths = self.win, self.level, self.loss, (self.overtime_win or self.level) - self.level
         return Points(*(round(points * POINT) for points in worths))
 
 
@@ -131,11 +135,11 @@ class PlayTable(Table):
     def mend_for(cls, key: str) -> str:
         return "It belongs inside 'knockout'" if key in KnockoutTable.model_fields else super().mend_for(key)
 
-    def own_pairing(self) -> Pairing | None:
+    def own_pairing(self, neutral: bool) -> Pairing | None:
         if self.knockout:
-            return self.knockout.build()
-        if self.pairing:
-            return read_pairing(self.pairing)
+            return self.knockout.build(neutral)
+        if self.pairing and (pairing := read_pairing(self.pairing)):
+            return pairing.on_neutral_ground() if neutral else pairing
         if self.legs is None:
             return None
         return RoundRobin(self.legs) if self.legs else Rest()
@@ -145,11 +149,11 @@ class GroupTable(PlayTable):
     size: Size | None = None
 
     def build(self, stage: "StageTable") -> Group:
-        if not (pairing := self.own_pairing() or stage.own_pairing()):
+        if not (pairing := self.own_pairing(bool(stage.neutral)) or stage.own_pairing(bool(stage.neutral))):
             raise InputError("a group plays nothing. Give it 'legs' (0 to rest), 'knockout' or 'pairing'")
         pairing = pairing.drawn_from(self.pots or stage.pots or 0, self.across or stage.across or 0)
         carry, rounding = Fraction(self.carry or stage.carry or 1), self.rounding or stage.rounding or "up"
-        return Group(self.size or 0, pairing.on_neutral_ground() if stage.neutral else pairing, carry, rounding)
+        return Group(self.size or 0, pairing, carry, rounding)
 
 
 class StageTable(PlayTable):
@@ -214,10 +218,13 @@ def points_table(points: Points) -> dict[str, float]:
     return {key: worth / POINT for key, worth in {"win": points.win, **level, "loss": points.loss}.items()}
 
 
-def group_table(group: Group) -> dict[str, Any]:
+def group_table(group: Group, stage: Stage) -> dict[str, Any]:
     size = {"size": group.size} if group.size else {}
     carry = {} if group.carry == 1 else {"carry": str(group.carry), "rounding": group.rounding}
-    return {**size, **group.pairing.written, **carry}
+    keys = group.pairing.written
+    if stage.neutral and "knockout" in keys:
+        keys["knockout"].setdefault("neutral", False)
+    return {**size, **keys, **carry}
 
 
 def table_of(format: Format) -> dict[str, Any]:
@@ -229,7 +236,7 @@ def table_of(format: Format) -> dict[str, Any]:
         table |= prize_keys(format.prizes)
     table["stages"] = [
         {
-            "groups": list(map(group_table, stage.groups)),
+            "groups": [group_table(group, stage) for group in stage.groups],
             "tie_breaks": [tie_break.written for tie_break in stage.tie_breaks],
             **({"neutral": True} if stage.neutral else {}),
         }

@@ -75,11 +75,12 @@ class KnockoutTable(TieTable):
     double_elimination: bool | None = None
     rounds: Annotated[OneOrMore[RoundTable], Field(max_length=MAX_TEAMS)] | None = None
 
-    def build(self) -> Knockout:
+    def build(self, neutral: bool) -> Knockout:
         losers = [kind for kind, key in LOSERS_KEYS.items() if getattr(self, key)]
         if len(losers) > 1:
             raise ValueError(f"give only one of {listing(LOSERS_KEYS[kind] for kind in losers)}")
-        tie = self.tie(Tie())
-        final = changed(tie, self.final_legs, self.final_level, self.final_best_of, self.final_neutral)
+        tie = self.tie(Tie(neutral=neutral))
+        keys = self.final_legs, self.final_level, self.final_best_of, self.final_neutral
+        final = None if self.rounds and all(key is None for key in keys) else changed(tie, *keys)
         rounds = tuple(round.build(tie, self.redraw) for round in self.rounds or ())
         return Knockout(tie, final, self.redraw, losers[0] if losers else "out", self.draw == "seeded", 0, rounds)

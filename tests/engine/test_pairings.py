@@ -12,6 +12,8 @@ from scipy import stats
 from leaguesweep import study
 from leaguesweep.engine.formats.format import Format, Group, Stage, sized
 from leaguesweep.engine.formats.league_phase import LeaguePhase
+from leaguesweep.engine.formats.pairings import RoundRobin
+from leaguesweep.engine.formats.parallel_groups import ParallelGroups
 from leaguesweep.engine.formats.points import Points
 from leaguesweep.engine.formats.swiss import Swiss, most_rounds
 from leaguesweep.engine.models.strengths import NamedClubs
@@ -47,9 +49,12 @@ def test_a_league_phase_has_different_opponents_and_hosts_and_visits_every_pot_a
     schedule, pot = phase.schedule(size), size // phase.pots
     pairs = [*zip(schedule.home.tolist(), schedule.away.tolist(), strict=True)]
     assert len({*map(frozenset, pairs)}) == len(pairs) == phase.matches(size)
-    for side in 1, -1:
-        counts = Counter((team, rival // pot) for team, rival in (pair[::side] for pair in pairs))
-        assert [*counts.values()] == [phase.opponents // 2 // phase.pots] * size * phase.pots
+    hosted, visited = (
+        Counter((team, rival // pot) for team, rival in (pair[::side] for pair in pairs)) for side in (1, -1)
+    )
+    assert [*(hosted + visited).values()] == [phase.opponents // phase.pots] * size * phase.pots
+    assert max(((hosted - visited) + (visited - hosted)).values(), default=0) == phase.opponents // phase.pots % 2
+    assert set(np.bincount(schedule.home)) == {phase.opponents // 2}
     assert schedule.dates.max() + 1 == phase.opponents + size % 2
     assert len({(date, team) for date, pair in zip(schedule.dates, pairs, strict=True) for team in pair}) == 2 * len(
         pairs
@@ -122,9 +127,10 @@ def test_a_draw_keeps_the_teams_and_their_luck():
     assert np.array_equal(*ranks)
 
 
-def test_the_seeding_list_breaks_no_tie_unless_the_format_says_so():
+@pytest.mark.parametrize("knockout", [{"draw": "seeded"}, {}])
+def test_the_seeding_list_breaks_no_tie_unless_the_format_says_so(knockout):
     def losers_in_seeded_order(**keys):
-        (block,) = blocks(format_of({"knockout": {"draw": "seeded"}}, **keys), 1024, teams=4)
+        (block,) = blocks(format_of({"knockout": knockout}, **keys), 1024, teams=4)
         third, fourth = np.take_along_axis(block.simulation.seeding, block.table.order[2:], axis=0)
         return third < fourth
 
@@ -165,11 +171,38 @@ def test_the_champions_league_draws_within_pairs_of_places():
     assert len(seen) == 16
 
 
+def test_a_bye_is_no_venue():
+    (block,) = blocks("8SW", 1024, teams=35)
+    assert np.abs(block.table.played.league.home_surplus.sum(axis=1)).max() == 2
+
+
+@pytest.mark.parametrize(("groups", "size", "across"), [(2, 15, 30), (2, 16, 32), (2, 15, 16), (3, 4, 16), (4, 3, 18)])
+def test_conferences_meet_again_at_the_other_ground(groups, size, across):
+    schedule = ParallelGroups(groups, RoundRobin(2), across=across).schedule(groups * size)
+    assert len({*zip(schedule.home, schedule.away, strict=True)}) == len(schedule.home)
+    assert set(np.bincount(schedule.home)) == set(np.bincount(schedule.away)) == {size - 1 + across // 2}
+
+
+@pytest.mark.parametrize(
+    ("stage", "matches", "home_matches"),
+    [
+        ({"knockout": {"rounds": [{"legs": 2}, {"legs": 2}], "final_legs": 1}}, 5, (1, 2)),
+        ({"knockout": {"rounds": [{"best_of": 3}, {"best_of": 5}]}}, 11, (1, 5)),
+        ({"knockout": {"final_neutral": False}, "neutral": True}, 3, (0, 1)),
+        ({"pairing": "2KO", "neutral": True}, 6, (0, 0)),
+    ],
+)
+def test_the_more_particular_key_holds(stage, matches, home_matches):
+    explained = study.explain({"stages": stage}, 4)
+    assert (explained.matches, explained.home_matches) == (matches, home_matches)
+
+
 def test_an_open_draw_pairs_anyone_with_anyone():
     (block,) = blocks(format_of({"legs": 1}, {"places": [1, 4], "knockout": {"draw": "lots"}}), 1024)
     semi_finals = [(block.first_stage_places[[*pair], s]) for s in range(1024) for pair in rounds_of(block, s)[0]]
     counts = Counter(tuple(pair) for pair in semi_finals if 0 in pair)
     assert len(counts) == 6
+    assert_mean([np.less(*block.first_stage_places[[*rounds_of(block, s)[1][0]], s]) for s in range(1024)], 0.5)
     assert stats.chisquare([*counts.values()]).pvalue > 1e-4
 
 
@@ -249,7 +282,7 @@ def test_equal_teams_finish_everywhere_equally_often(format):
     assert stats.chi2.sf(statistics, (size - 1) ** 2).min() > 1e-4
 
 
-@settings(max_examples=100)
+@settings(max_examples=200)
 @given(formats())
 def test_a_format_written_as_a_file_reads_back_the_same(format):
     again = sized(checked(FormatTable, table_of(format)).build(format.name), format.teams)

@@ -119,7 +119,7 @@ def test_a_team_that_plays_on_has_won_the_lot_and_no_other_may_play_on():
         study.table(frame([*GROUPS, (5, "X1", "Y2", "1-0")]), "2x1RR+(2:KO)")
 
 
-@pytest.mark.parametrize(("name", "cause"), [("3x1RR", "do not show 3 groups of 3 or 2"), ("KO", "no place for")])
+@pytest.mark.parametrize(("name", "cause"), [("3x1RR", "do not show 3 groups of 3 or 2"), ("KO", "and yet")])
 def test_a_file_that_is_no_such_cup_is_refused(name, cause):
     with pytest.raises(study.InputError, match=cause):
         study.table(frame(GROUPS[2:]), name)
@@ -130,3 +130,36 @@ def test_points_for_overtime(score, status):
     hockey = {"points": {"win": 3, "overtime_win": 2, "overtime_loss": 1}, "stages": {"legs": 1}}
     results = frame([(0, "A", "B", score), (1, "B", "C", "4-1"), (2, "C", "A", "0-1")], overtime=[status, "", ""])
     assert study.table(results, hockey).select("team", "points").rows() == [("A", 5), ("B", 4), ("C", 0)]
+
+
+KNOCKOUT = [(4, "X1", "Y2", "1-0"), (4, "Y1", "X2", "1-0"), (5, "X1", "Y1", "1-0")]
+THIRD_PLACE = {"stages": [{"pairing": "2x1RR"}, {"places": [1, 4], "knockout": {"third_place": True}}]}
+
+
+@pytest.mark.parametrize("more", [[], [(5, "X2", "Y2", "1-0")]])
+def test_a_beaten_team_that_plays_on_is_refused(more):
+    with pytest.raises(study.InputError, match=r"X\d lost to Y\d, and yet play on in X\d v Y\d"):
+        study.table(frame([*GROUPS, (4, "X1", "Y2", "0-1"), *KNOCKOUT[1:], *more]), THIRD_PLACE)
+
+
+def test_a_later_meeting_does_not_stand_in_for_a_missing_group_match(caplog):
+    ties = [(4, "X1", "Y2", "1-0"), (4, "Y1", "X2", "0-1"), (5, "X1", "X2", "0-1")]
+    table = study.table(frame([*GROUPS[1:], *ties]), "2x1RR+(4:KO)")
+    assert table.select("team", "played", "points").rows()[:2] == [("X2", 2, 6), ("X1", 2, 6)]
+    assert "1 match missing or still to play, of X1 and X2" in caplog.text
+
+
+@pytest.mark.parametrize("missing", [None, 0, 4])
+def test_the_byes_of_whole_swiss_rounds_count(missing):
+    games = [
+        (0, "A", "B", "1-0"),
+        (0, "C", "D", "1-0"),
+        (1, "A", "E", "½-½"),
+        (1, "C", "B", "1-0"),
+        (2, "A", "C", "1-0"),
+    ]
+    table = study.table(frame([game for k, game in enumerate(games) if k != missing]), "3SW")
+    assert dict(table.filter(pl.col("team") > "C").select("team", "points").rows()) == {
+        "D": 3,
+        "E": 1 if missing == 0 else 4,
+    }

@@ -55,7 +55,8 @@ def divisors(number):
 
 @st.composite
 def cups(draw, size):
-    losers, tie = draw(st.sampled_from(["out", "third_place", "placement", "second_chance"])), draw(ties)
+    losers = draw(st.sampled_from(["out", *["third_place"] * (size > 3), "placement", "second_chance"]))
+    tie = draw(ties)
     rules = {"losers": losers, "seeded": draw(st.booleans()), "pots": draw(st.just(0) | divisors(size))}
     if losers in ("placement", "second_chance"):
         return Knockout(tie, tie if losers == "placement" else draw(ties), **rules)
@@ -64,6 +65,8 @@ def cups(draw, size):
         seeds = draw(st.permutations(range(1, size + 1)))
         first[:1] = [RoundRules(draw(ties), None, tuple(map("{}-{}".format, seeds[::2], seeds[1::2])))]
     redraw = draw(redraws.filter(lambda redraw: redraw != "lots" or not rules["seeded"]))
+    if first[0].redraw if first else redraw:
+        rules["pots"] = 0
     return Knockout(tie, draw(ties), redraw, first_rounds=tuple(first), **rules)
 
 
@@ -76,7 +79,8 @@ def pairings(draw, kind, size):
         return ParallelGroups(count, RoundRobin(draw(st.integers(1, 2))), draw(divisors(-(-size // count))), across)
     if kind == "phase" and size >= 3:
         pots = draw(divisors(size).filter(lambda pots: size // pots >= 3))
-        return LeaguePhase(2 * pots * draw(st.integers(1, (size // pots - 1) // 2)), pots)
+        step = 1 if pots % 2 == size // pots % 2 == 0 else 2
+        return LeaguePhase(pots * draw(st.sampled_from(range(step, size // pots, step))), pots)
     if kind == "swiss":
         return Swiss(draw(st.integers(1, most_rounds(size))))
     return RoundRobin(draw(st.integers(1, 3)))

@@ -70,7 +70,9 @@ def idle_on(date, number, season, format, league_dates, lines):
                     sure = bounds[one][0] > bounds[other][1]
                 else:
                     is_out = season.last_dates.get((number, other), -1) < date
-                    sure = is_out and final_order.index(one) < final_order.index(other)
+                    exits = {season.last_dates.get((number, team)) for team in (one, other)}
+                    awaits_lots = number == 0 and len(exits) == 1 and one != final_order[0]
+                    sure = is_out and not awaits_lots and final_order.index(one) < final_order.index(other)
                 above |= {(one, other)} if sure else set()
         higher += teams
     for stage in format.stages[number + 1 :]:

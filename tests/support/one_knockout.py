@@ -22,16 +22,17 @@ class Cup:
             slots = slots + [None] * (2 ** math.ceil(math.log2(len(slots))) - len(slots))
             levels = self.double(slots) if rules.losers == "second_chance" else self.single(slots, 0)
         assert not self.unplayed
-        by_rules = self.seeded and not season.tables
+        rules = [rule for rule in season.stage.tie_breaks if getattr(rule, "rule", "") == "seed"]
+        by_rules = (self.seeded or rules) and not season.tables
         self.order = [
-            team for level in levels for team in (season.settle(level) if by_rules else sorted(level, key=seeds.index))
+            team
+            for level in levels
+            for team in (season.settle(level, rules) if by_rules else sorted(level, key=seeds.index))
         ]
 
     def rules_of(self, round, is_final):
         own = self.rules.first_rounds[round] if round < len(self.rules.first_rounds) else self.rules
-        if is_final and (own is self.rules or own.tie == self.rules.tie):
-            return self.rules.final, None
-        return own.tie, None if is_final else own.redraw
+        return (is_final and self.rules.final) or own.tie, own.redraw
 
     def next_opponent(self, team):
         return next(match[1] + match[2] - team for match in self.unplayed if team in match[1:3])

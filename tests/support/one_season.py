@@ -137,8 +137,7 @@ class Season:
     def ranked(self, teams, points, rules):
         return [team for level in parted(teams, points) for team in self.settle(level, rules)]
 
-    def settle(self, teams, rules=None):
-        rules = self.stage.tie_breaks if rules is None else rules
+    def settle(self, teams, rules):
         if not rules or len(teams) == 1:
             return sorted(teams, key=lambda team: -self.luck.lot(len(self.tables), team))
         return [team for level in self.apply(rules[0], teams) for team in self.settle(level, rules[1:])]

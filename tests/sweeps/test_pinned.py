@@ -5,10 +5,9 @@ import json
 from pathlib import Path
 
 import polars as pl
+import pytest
 
 from support.commands import run_here
-
-PINNED = Path(__file__).with_name("pinned.json")
 
 
 def digests(folder):
@@ -20,6 +19,7 @@ def digests(folder):
     }
 
 
-def test_cell_ids_and_numbers_never_change(tmp_path):
-    run_here(PINNED.with_suffix(".toml"), tmp_path)
-    assert digests(tmp_path) == json.loads(PINNED.read_text())
+@pytest.mark.parametrize("name", ["pinned", "pinned-2"])
+def test_cell_ids_and_numbers_never_change(tmp_path, name):
+    run_here(Path(__file__).with_name(f"{name}.toml"), tmp_path)
+    assert digests(tmp_path) == json.loads(Path(__file__).with_name(f"{name}.json").read_text())
