@@ -21,10 +21,6 @@ class Fixtures:
     neutral: bool = False
     byes: Byes = ()
 
-    @classmethod
-    def on(cls, date: int, home: Sides, away: Sides, neutral: bool = False) -> "Fixtures":
-        return cls(np.full(len(home), date, np.int32), home, away, neutral)
-
     def rows_on(self, date: int) -> slice:
         return slice(*np.searchsorted(self.dates, [date, date + 1]))
 

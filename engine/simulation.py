@@ -15,6 +15,7 @@ from leaguesweep.engine.formats.ties import Tie
 from leaguesweep.engine.kernels import Kernels
 from leaguesweep.engine.kernels.stream import Purpose
 from leaguesweep.engine.luck import Luck
+from leaguesweep.engine.match_day import MatchDay, play_legs, play_series
 from leaguesweep.engine.matches import Matches
 from leaguesweep.engine.models.match_models import MatchDays, MatchModel
 from leaguesweep.engine.models.teams import SeatedTeams, Teams
@@ -106,73 +107,33 @@ class Simulation:
         return self.play_for_points(0, fixtures)
 
     def play_for_points(self, date: int, fixtures: Fixtures) -> Matches:
-        matches = self.play_on(date, fixtures)
-        if not self.overtime:
-            return matches
-        host_wins = np.empty(matches.goals.shape[1:], bool)
-        (home, away), tie = map(np.ascontiguousarray, matches.sides), Tie(neutral=fixtures.neutral)
-        for day in np.unique(fixtures.dates).tolist():
-            rows = fixtures.rows_on(day)
-            host_wins[rows] = ~self.guest_wins_if_level(tie, day, home[rows], away[rows])
-        return replace(matches, overtime=(np.array([host_wins, ~host_wins]) & matches.are_level).astype(np.int32))
-
-    def play_on(self, date: int, fixtures: Fixtures, played: Flags | None = None) -> Matches:
         """With the effort of that date."""
         goals = self.model_on(fixtures.neutral).play(self.days_on(date), fixtures)
-        sides = fixtures.home, fixtures.away
-        return Matches(self.kernels, self.shape[0], fixtures.dates, *sides, goals, fixtures.byes, played)
+        matches = Matches(
+            self.kernels, self.shape[0], fixtures.dates, fixtures.home, fixtures.away, goals, fixtures.byes
+        )
+        if not self.overtime:
+            return matches
+        host_wins, (home, away) = np.empty(goals.shape[1:], bool), map(np.ascontiguousarray, matches.sides)
+        for day in np.unique(fixtures.dates).tolist():
+            rows = fixtures.rows_on(day)
+            host_wins[rows] = ~self.match_day(day, home[rows], away[rows], fixtures.neutral).guest_wins_on("extra_time")
+        return replace(matches, overtime=(np.array([host_wins, ~host_wins]) & matches.are_level).astype(np.int32))
 
-    def play_extra_time(self, date: int, home: Sides, away: Sides, neutral: bool) -> Ints:
-        """With that date's ratings, and luck of its own."""
-        uniforms, sides = np.empty((1, *self.shape), np.float32), np.concatenate([home, away])
-        self.kernels.put(uniforms[0], sides, self.luck.uniforms_of(Purpose.EXTRA_TIME.numbered(date), sides))
-        days = self.days_on(date)
-        day = MatchDays(self.kernels, days.start, days.step, days.walks[date : date + 1], uniforms)
-        return self.model_on(neutral).in_extra_time.play(day, Fixtures.on(0, home, away, neutral))
-
-    def wins_toss(self, purpose: int, teams: Sides) -> Flags:
-        return self.luck.uniforms_of(purpose, teams) < 0.5
-
-    def guest_wins_if_level(self, tie: Tie, date: int, home: Sides, away: Sides, high_hosts: bool = True) -> Flags:
-        if not tie.has_penalties:
-            return np.full(home.shape, not high_hosts)
-        guest_wins = ~self.wins_toss(Purpose.PENALTIES.numbered(date), home)
-        if tie.level == "extra_time" and self.model.has_goals:
-            return guest_ahead_or(self.play_extra_time(date, home, away, tie.neutral), guest_wins)
-        return guest_wins
+    def match_day(self, date: int, home: Sides, away: Sides, neutral: bool) -> MatchDay:
+        return MatchDay(
+            self.luck, self.model_on(neutral), self.days_on(date), date, np.concatenate([home, away]), neutral
+        )
 
     def decide_ties(
         self, tie: Tie, dates: Ints, high: Sides, low: Sides, seeded: bool, needed: Flags | None
     ) -> Verdict:
         if not seeded:  # nobody has earned a seed's advantages, so a fresh lot hands them out in each tie
-            swap = self.wins_toss(Purpose.VENUES.numbered(int(dates[0])), high)
+            swap = self.luck.uniforms_of(Purpose.VENUES.numbered(int(dates[0])), high) < 0.5
             upset, matches = self.decide_ties(tie, dates, *swapped(high, low, swap), True, needed)
             return upset ^ swap, matches
-        if tie.best_of > 1:
-            return self.play_series(tie, dates, high, low, needed)
-        first, last = int(dates[0]), int(dates[-1])
-        legs = [self.play_on(last, Fixtures.on(last, high, low, tie.neutral), needed)]
-        aggregate = legs[0].goals
-        if tie.legs == 2:
-            legs.insert(0, self.play_on(first, Fixtures.on(first, low, high, tie.neutral), needed))
-            aggregate = aggregate + legs[0].goals[::-1]
-        return guest_ahead_or(aggregate, self.guest_wins_if_level(tie, last, high, low)), legs
-
-    def play_series(self, tie: Tie, dates: Ints, high: Sides, low: Sides, needed: Flags | None) -> Verdict:
-        """Every match gets a score, which cannot undo a series that is won. Those after that are marked unplayed."""
-        lows_wins, matches = np.zeros(high.shape, np.uint8), list[Matches]()
-        for date, high_hosts in zip(dates.tolist(), tie.high_hosts, strict=True):
-            is_open = needed
-            if len(matches) >= tie.wins_needed:
-                is_open = np.maximum(lows_wins, len(matches) - lows_wins) < tie.wins_needed
-                is_open = is_open if needed is None else is_open & needed
-            home, away = (high, low) if high_hosts else (low, high)
-            matches.append(self.play_on(date, Fixtures.on(date, home, away, tie.neutral), is_open))
-            guest_wins = guest_ahead_or(matches[-1].goals, self.guest_wins_if_level(tie, date, home, away, high_hosts))
-            lows_wins += guest_wins if high_hosts else ~guest_wins
-        return lows_wins >= tie.wins_needed, matches
-
-
-def guest_ahead_or(goals: Ints, wins_if_level: Flags) -> Flags:
-    wins: Flags = (goals[0] < goals[1]) | ((goals[0] == goals[1]) & wins_if_level)
-    return wins
+        days = [
+            self.match_day(date, *((high, low) if high_hosts else (low, high)), tie.neutral)
+            for date, high_hosts in zip(dates.tolist(), tie.high_hosts, strict=True)
+        ]
+        return play_series(tie, days, needed) if tie.best_of > 1 else play_legs(tie, days, needed)

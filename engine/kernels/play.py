@@ -119,7 +119,7 @@ def play_ordinal(
 
 @kernel
 def play_matrix(start: Floats, uniforms: Floats, cuts: Floats, dates: Ints, home: Sides, away: Sides) -> Ints:
-    teams, seasons = start.shape[1:]
+    teams, seasons = cuts.shape[1], start.shape[2]
     wins, flat = np.empty((2, len(dates), seasons), int32), cuts.reshape(2, -1)
     for match, date in enumerate(dates):
         for s in range(0, seasons, LANES):

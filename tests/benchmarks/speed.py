@@ -19,6 +19,7 @@ from pl_winner.simulate import simulate_season
 
 from benchmarks.processes import COMMAND, command, playing_times
 from benchmarks.timing import interleaved, match_timer, seconds, yardstick
+from leaguesweep import study
 from leaguesweep.engine.kernels import compiled as kernels
 from leaguesweep.sweeps.loading import load_sweep
 from support.own_code import write_example
@@ -90,18 +91,15 @@ def features():
 
 
 def competitions():
-    """Likewise."""
+    """Each one's cost a match, against that of a 2RR of 12 teams, and of as many as its own."""
     plain = match_timer({"format": "2RR"}, 100_000)
-    hockey = {"points": {"overtime_win": 2, "overtime_loss": 1}, "stages": {"legs": 2}}
-    for format, teams in [
-        *((name, None) for name in ("champions-league-2023", "champions-league-2024", "world-cup-2026")),
-        *((name, None) for name in ("world-cup-2022", "euro-2024", "mls-2025")),
-        ("7SW", 32), ("9SW", 127), ("8LP", 36), ("KO", 64), ("DE", 32), ("BO7", 16), ("0*8x1RR+(16:4x1RR)+(8:KO)", 32),
-        ({"2RR with overtime": hockey}, 12),
-    ]:  # fmt: skip
-        timer = match_timer({"format": format, **({"teams": teams} if teams else {})}, 21_120)
-        name = format if isinstance(format, str) else next(iter(format))
-        row(f"{name}{f' at {teams} teams' if teams else ''}, against 2RR", f"{interleaved(timer, plain)[0]:.1f}")
+    hockey = {"title": "2RR with overtime", "points": {"overtime_win": 2, "overtime_loss": 1}, "stages": {"legs": 2}}
+    presets = "champions-league-2023", "champions-league-2024", "world-cup-2022", "world-cup-2026", "mls-2025"
+    for format in *presets, "32:7SW", "127:9SW", "36:8LP", "64:KO", "32:DE", "16:BO7", hockey:
+        explained, timer = study.explain(format), match_timer({"format": format}, 21_120)
+        alike = match_timer({"format": "2RR", "teams": explained.teams}, max(14_400_000 // explained.teams**2, 2000))
+        ratios = (interleaved(timer, other)[0] for other in (plain, alike))
+        row(f"{explained.format}, against 2RR", "{:.1f} at 12 teams, {:.1f} at its own size".format(*ratios))
 
 
 def twins():

@@ -1,0 +1,92 @@
+"""Simulated matches that need a winner: one date's, two legs, or a series."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from leaguesweep.engine.arrays import Flags, Floats, Ints, Sides
+from leaguesweep.engine.entrants import Verdict
+from leaguesweep.engine.fixtures import Fixtures
+from leaguesweep.engine.formats.ties import LevelTie, Tie
+from leaguesweep.engine.kernels.stream import Purpose
+from leaguesweep.engine.luck import Luck
+from leaguesweep.engine.matches import Matches
+from leaguesweep.engine.models.match_models import MatchDays, MatchModel
+
+
+@lru_cache(maxsize=256)
+def halves_meeting(teams: int, neutral: bool) -> Fixtures:
+    home, away = np.arange(teams, dtype=np.uint8).reshape(2, -1)
+    return Fixtures(np.zeros(len(home), np.int32), home, away, neutral)
+
+
+@dataclass(frozen=True, eq=False)
+class MatchDay:
+    """`teams[row, season]` are the hosts, and then their guests. Their ratings are picked once, for extra time too."""
+
+    luck: Luck
+    model: MatchModel
+    days: MatchDays
+    date: int
+    teams: Sides
+    neutral: bool
+
+    def picked(self, values: Floats) -> Floats:
+        return self.luck.kernels.pick(values, self.teams)
+
+    @cached_property
+    def ratings(self) -> tuple[Floats, Floats, Floats]:
+        days = self.days
+        return self.picked(days.start), self.picked(days.step), self.picked(days.walks[self.date : self.date + 1])
+
+    def goals(self, model: MatchModel, uniforms: Floats) -> Ints:
+        day = MatchDays(self.luck.kernels, *self.ratings, uniforms[None])
+        return model.play(day, halves_meeting(len(self.teams), self.neutral))
+
+    def play(self, played: Flags | None) -> Matches:
+        goals = self.goals(self.model, self.picked(self.days.uniforms[self.date]))
+        home, away = self.teams.reshape(goals.shape)
+        dates = np.full(len(home), self.date, np.int32)
+        return Matches(self.luck.kernels, len(self.days.step), dates, home, away, goals, played=played)
+
+    def play_extra_time(self) -> Ints:
+        return self.goals(
+            self.model.in_extra_time, self.luck.uniforms_of(Purpose.EXTRA_TIME.numbered(self.date), self.teams)
+        )
+
+    def guest_wins_on(self, level: LevelTie, high_hosts: bool = True) -> Flags:
+        """Should the match or the tie be level."""
+        hosts = self.teams[: len(self.teams) // 2]
+        if level == "seed":
+            return np.full(hosts.shape, not high_hosts)
+        on_penalties = self.luck.uniforms_of(Purpose.PENALTIES.numbered(self.date), hosts) >= 0.5
+        if level == "extra_time" and self.model.has_goals:
+            return guest_ahead_or(self.play_extra_time(), on_penalties)
+        return on_penalties
+
+
+def guest_ahead_or(goals: Ints, wins_if_level: Flags) -> Flags:
+    wins: Flags = (goals[0] < goals[1]) | ((goals[0] == goals[1]) & wins_if_level)
+    return wins
+
+
+def play_legs(tie: Tie, days: Sequence[MatchDay], needed: Flags | None) -> Verdict:
+    legs = [day.play(needed) for day in days]
+    aggregate = legs[-1].goals + legs[0].goals[::-1] if tie.legs == 2 else legs[0].goals
+    return guest_ahead_or(aggregate, days[-1].guest_wins_on(tie.level)), legs
+
+
+def play_series(tie: Tie, days: Sequence[MatchDay], needed: Flags | None) -> Verdict:
+    """Every match gets a score, which cannot undo a series that is won. Those after that are marked unplayed."""
+    lows_wins, matches = np.zeros_like(days[0].teams[::2]), list[Matches]()
+    for day, high_hosts in zip(days, tie.high_hosts, strict=True):
+        is_open = needed
+        if len(matches) >= tie.wins_needed:
+            is_open = np.maximum(lows_wins, len(matches) - lows_wins) < tie.wins_needed
+            is_open = is_open if needed is None else is_open & needed
+        matches.append(day.play(is_open))
+        guest_wins = guest_ahead_or(matches[-1].goals, day.guest_wins_on(tie.level, high_hosts))
+        lows_wins += guest_wins if high_hosts else ~guest_wins
+    return lows_wins >= tie.wins_needed, matches
