@@ -3,10 +3,13 @@
 import logging
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import product
 
+import numpy as np
 import polars as pl
 from pydantic import TypeAdapter, ValidationError
 
+from leaguesweep.analysis.matches.checks import is_alike
 from leaguesweep.analysis.matches.seasons import RealSeason
 from leaguesweep.analysis.matches.sources import ResultsSource
 from leaguesweep.analysis.matches.tables import standings
@@ -57,6 +60,15 @@ def tournament_under(rules: Format, season: RealSeason, wanted: str | int | None
     return first
 
 
+def misspelling(season: RealSeason) -> str:
+    """A question, if a team with the fewest matches has a near namesake that never plays on its days."""
+    days = [{*season.days[(season.home == team) | (season.away == team)]} for team in range(len(season.teams))]
+    for rare, other in product(np.flatnonzero(season.games == season.games.min()), range(len(days))):
+        if days[rare] and days[rare].isdisjoint(days[other]) and is_alike(season.teams[rare], season.teams[other]):
+            return f" Are {season.teams[rare]} and {season.teams[other]} one team?"
+    return ""
+
+
 def ranked_season(
     season: RealSeason,
     format: FormatLike,
@@ -72,9 +84,10 @@ def ranked_season(
         contest = Contest(sized(rules, len(season.teams)), points)
         rows, notes = standings(season, contest, deductions)
     except InputError as error:
-        raise InputError(f"{season}: '{rules.name}': {error}") from None
+        hint = misspelling(season) if rules.is_cup else ""
+        raise InputError(f"{season}: '{rules.name}': {error}{hint and '.'}{hint}") from None
     for note in notes:
-        log.warning("%s: %s.", season, note)
+        log.warning("%s: %s.%s", season, note, misspelling(season) if rules.is_cup and "unfinished" in note else "")
     return rows
 
 

@@ -1,7 +1,7 @@
 """Take the digest of a user's function, class or object, with all of the user's that it reaches.
 
 It follows the code as it is loaded, so it works in a notebook too, and takes in the files of the user's modules.
- Libraries count by name only.
+Libraries count by name only.
 """
 
 import functools

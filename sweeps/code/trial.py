@@ -59,9 +59,9 @@ def tried(sweep: Sweep) -> Sweep:
         for part, cut in outputs(sweep, league, [range(LANES), range(LANES, 3 * LANES)]).items():
             if not np.allclose(whole[part], cut, rtol=1e-5, atol=1e-6):
                 raise InputError(
-                    f"{league.world.keys.get(part, part)}: it gave other values when the same seasons were "
-                    "played again in "
-                    "two parts. Draw no random numbers of your own, and let each season, a column, stand by itself"
+                    f"{league.world.keys.get(part, part)}: it gave other values when the same seasons were played "
+                    "again in two parts. Draw no random numbers of your own, and let each season, a column, stand "
+                    "by itself"
                 )
         shares = {name for name in shares if whole[name].dtype == bool}
         if budget < -10 * MOST_MATCHES:

@@ -163,3 +163,11 @@ def test_the_byes_of_whole_swiss_rounds_count(missing):
         "D": 3,
         "E": 1 if missing == 0 else 4,
     }
+
+
+def test_a_misspelt_team_is_named(caplog):
+    ties = frame([(0, "Arsenal", "Bolton", "1-0"), (0, "Chelsea", "Derby", "1-0"), (1, "Arsenal", "Chelsae", "1-0")])
+    with pytest.raises(study.InputError, match=r"not 5\. Are Chelsae and Chelsea one team\?"):
+        study.table(ties, "4:KO")
+    study.table(ties, "KO")
+    assert "Are Chelsae and Chelsea one team?" in caplog.text
