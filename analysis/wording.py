@@ -32,6 +32,15 @@ UNLIKE_PRIZES = (
     "Where the places differ, figures that rest on them compare the prizes as well as the formats. "
     "Give them all the same places to compare like with like."
 )
+SWISS_TIES = (
+    "Swiss rounds break ties by Buchholz, and league phases by head-to-head, so a gap between them comes "
+    "from that too. "
+    "A baseline with tie-breaks of its own gives them both the same."
+)
+SHARED_CLUBS = (
+    "Across sizes, go by shared_kendall_tau and best_wins. The other figures also rank the clubs that only the larger "
+    "league has."
+)
 NO_VERDICT_ON_SIZE = (
     "Without a pool, leagues of each size draw their own teams, so their figures do not say which size is better. "
     "Set pool to let them share clubs."
@@ -130,8 +139,8 @@ def incentive_notes(settings: pl.DataFrame, scoring: bool) -> list[str]:
 def comparison_caveats(cells: pl.DataFrame, scoring: bool) -> list[str]:
     """What a comparison of these cells assumes."""
     caveats = incentive_notes(cells, scoring)
-    if cells["teams"].n_unique() > 1 and cells["pool"].has_nulls():
-        caveats.append(NO_VERDICT_ON_SIZE)
+    if cells["teams"].n_unique() > 1:
+        caveats.append(NO_VERDICT_ON_SIZE if cells["pool"].has_nulls() else SHARED_CLUBS)
     return caveats
 
 

@@ -10,7 +10,7 @@ from leaguesweep.analysis.report.blocks import Block, Figure, Report, Row, Secti
 from leaguesweep.analysis.report.findings import rows_of
 from leaguesweep.analysis.report.provenance import recipe
 from leaguesweep.analysis.report.rankings import BARS, labelled, suspense_figure, trade_off
-from leaguesweep.analysis.wording import caveats_of, incentive_notes, prize_words, setting_words, with_error
+from leaguesweep.analysis.wording import SWISS_TIES, caveats_of, incentive_notes, prize_words, setting_words, with_error
 from leaguesweep.engine.words import counted
 from leaguesweep.sweeps.cell_rows import cell_columns
 from leaguesweep.sweeps.store.manifest import Manifest
@@ -77,7 +77,8 @@ def settings_of(manifest: Manifest) -> pl.DataFrame:
 
 
 def search_assumptions(outcome: Outcome, manifest: Manifest) -> list[str]:
-    return incentive_notes(settings_of(manifest), outcome.search["win_points"].n_unique() > 1)
+    notes = incentive_notes(settings_of(manifest), outcome.search["win_points"].n_unique() > 1)
+    return [*notes, SWISS_TIES] if outcome.search["format"].str.contains(r"^\d+SW$").any() else notes
 
 
 def entry_rows(outcome: Outcome, rows: pl.DataFrame, *more: str) -> list[Row]:

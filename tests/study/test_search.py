@@ -63,6 +63,7 @@ def test_a_calendar_too_short_for_a_round_robin_gets_league_phases_and_swiss_rou
     found = study.search({"seasons": 500, "grid": {"teams": 10}}, out=tmp_path, limits=limits).table("search")
     assert {"6LP", "4LP+(4:KO)", "5SW", "3SW+(2:2KO)"} <= {*found["format"]}
     assert found["rounds"].max() == 6
+    assert "break ties by Buchholz" in (tmp_path / "report.html").read_text()
     assert load_sweep({"search": limits, "grid": {"teams": 10}}).file.baseline == "6LP"
 
 
