@@ -87,11 +87,13 @@ def build_club_chances(database: duckdb.DuckDBPyConnection, sweep: Sweep, parts:
 
 def name_own_keys(database: duckdb.DuckDBPyConnection, sweep: Sweep) -> None:
     """Once the scripts have run, a user's parameters get their names, or model_NAME where a table has that column."""
+    if not sweep.own_keys:
+        return
     tables = (
         "SELECT table_name, list(column_name) FROM duckdb_columns() SEMI JOIN (FROM duckdb_tables() WHERE NOT "
         "temporary) USING (table_oid) GROUP BY ALL"
     )
-    for table, columns in database.sql(tables).fetchall() if sweep.own_keys else ():
+    for table, columns in database.sql(tables).fetchall():
         for key in (key for key in sweep.own_keys if OWN + key in columns):
             name = f"model_{key}" if key in columns else key
             database.execute(f"ALTER TABLE {quoted(table)} RENAME {OWN}{key} TO {quoted(name)}")

@@ -34,8 +34,7 @@ UNLIKE_PRIZES = (
 )
 SWISS_TIES = (
     "Swiss rounds break ties by Buchholz, and league phases by head-to-head, so a gap between them comes "
-    "from that too. "
-    "A baseline with tie-breaks of its own gives them both the same."
+    "from that too. A baseline with tie-breaks of its own gives them both the same."
 )
 SHARED_CLUBS = (
     "Across sizes, go by shared_kendall_tau and best_wins. The other figures also rank the clubs that only the larger "

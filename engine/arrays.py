@@ -1,8 +1,8 @@
 """The array types that the engine passes around. Seasons are always the last axis."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,6 +29,8 @@ Refine = Callable[[Ints, Key], Ints]  # parts the teams on each level by a key
 
 # A team for each match: [match] where every season plays the same list, else [match, season].
 Sides = NDArray[np.uint8]
+
+T = TypeVar("T")
 
 
 @lru_cache(maxsize=4)
@@ -73,9 +75,14 @@ def meetings_of(home: NDArray[np.integer], away: NDArray[np.integer], teams: int
     return hosted + hosted.T
 
 
-def linked_groups(meet: NDArray[np.bool_]) -> Longs:
+def linked_groups(meet: Flags) -> Longs:
     """For each team, the first of those that a chain of matches links it to."""
     groups = np.arange(len(meet))
     while ((lower := np.where(meet, groups, groups[:, None]).min(axis=1)) < groups).any():
         groups = np.minimum(groups, lower)
     return groups
+
+
+def thinned(entries: Sequence[T], most: int) -> list[T]:
+    """At most so many, evenly spread from the first to the last."""
+    return [entries[k] for k in np.linspace(0, len(entries) - 1, min(most, len(entries))).round().astype(int)]

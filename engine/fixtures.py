@@ -11,6 +11,11 @@ from leaguesweep.engine.arrays import Ints, Sides
 Byes = tuple[tuple[int, Sides], ...]  # each a date, and the team [season] that gets a win without playing
 
 
+def rows_on(dates: Ints, date: int) -> slice:
+    """Of matches in order of date."""
+    return slice(*np.searchsorted(dates, [date, date + 1]))
+
+
 @dataclass(frozen=True, eq=False)
 class Fixtures:
     """Matches to play, in order of date."""
@@ -22,7 +27,7 @@ class Fixtures:
     byes: Byes = ()
 
     def rows_on(self, date: int) -> slice:
-        return slice(*np.searchsorted(self.dates, [date, date + 1]))
+        return rows_on(self.dates, date)
 
     def part(self, rows: slice) -> "Fixtures":
         byes = tuple(bye for bye in self.byes if bye[0] in self.dates[rows])

@@ -77,9 +77,8 @@ class Luck:
 
     def normals(self, purpose: int) -> Floats:
         """[2, club, season], for all the clubs that drew luck."""
-        return self.draw_from(self.kernels.open_streams(self.seed, self.first, int(purpose), *self.shape), INDEPENDENT)[
-            0
-        ]
+        streams = self.kernels.open_streams(self.seed, self.first, int(purpose), *self.shape)
+        return self.draw_from(streams, INDEPENDENT)[0]
 
     def uniform(self, purpose: int) -> Floats:
         if purpose not in self.drawn:

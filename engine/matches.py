@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from leaguesweep.engine.arrays import Flags, Ints, Longs, Sides, all_level, by_season, in_order
-from leaguesweep.engine.fixtures import Byes
+from leaguesweep.engine.fixtures import Byes, rows_on
 from leaguesweep.engine.formats.points import Points
 from leaguesweep.engine.kernels import Kernels
 
@@ -135,7 +135,7 @@ class Matches:
 
     def on(self, date: int) -> "Matches":
         """Of matches for points."""
-        day, byes = slice(*np.searchsorted(self.dates, [date, date + 1])), tuple(b for b in self.byes if b[0] == date)
+        day, byes = rows_on(self.dates, date), tuple(b for b in self.byes if b[0] == date)
         goals, overtime = self.goals[:, day].copy(), None if self.overtime is None else self.overtime[:, day].copy()
         sides = self.home[day], self.away[day]
         return Matches(self.kernels, self.teams, self.dates[day], *sides, goals, byes, None, overtime)

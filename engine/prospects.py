@@ -9,9 +9,8 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
-from leaguesweep.engine.arrays import AS_THEY_STAND, BY_POINTS, UNKNOWN, Bytes, Ints
+from leaguesweep.engine.arrays import AS_THEY_STAND, BY_POINTS, UNKNOWN, Bytes, Flags, Ints
 from leaguesweep.engine.fixtures import spread
 from leaguesweep.engine.formats.format import Stage
 from leaguesweep.engine.formats.points import Points
@@ -70,10 +69,10 @@ class Prospect:
         worst: Bytes = self.places[1]
         return worst
 
-    def idle(self, lines: Bytes) -> NDArray[np.bool_]:
+    def idle(self, lines: Bytes) -> Flags:
         """[team, season]: whether it can no longer cross any of the lines below these places."""
         if self.limits is None:
-            idle: NDArray[np.bool_] = self.kernels.reach(self.above, lines)[2].view(np.bool_)
+            idle: Flags = self.kernels.reach(self.above, lines)[2].view(np.bool_)
         else:
             idle = np.equal(*np.searchsorted(lines, np.arange(len(self.above)), "right").astype(np.uint8)[self.places])
         return idle

@@ -23,7 +23,7 @@ from leaguesweep.engine.kernels.cache import announce_compiling
 from leaguesweep.engine.kernels.stream import MAX_SEED
 from leaguesweep.engine.words import counted, listing
 from leaguesweep.study.argument_kinds import checks_arguments
-from leaguesweep.study.arguments import FormatLike, Source, StandsForSweep
+from leaguesweep.study.arguments import FormatLike, Source, StandsForSweep, one_format
 from leaguesweep.study.display import Displayed
 from leaguesweep.study.selection import ResultsSources, Selection
 from leaguesweep.study.table import ranked_season, team_number
@@ -119,7 +119,7 @@ class Calibration(Displayed, StandsForSweep):
 def final_places(season: RealSeason, format: FormatLike | None) -> list[int]:
     """By team. Without a format: by points from all matches, goal difference and goals."""
     if format:
-        ranks = dict(ranked_season(season, format).select("team", "rank").iter_rows())
+        ranks = dict(ranked_season(season, one_format(format)[0]).select("team", "rank").iter_rows())
         return [ranks[team] for team in season.teams]
     own, other = season.goals, season.goals[::-1]
     teams = np.concatenate([season.home, season.away])

@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from leaguesweep.analysis.wording import prize_words
-from leaguesweep.engine.errors import InputError
+from leaguesweep.engine.errors import InputError, under
 from leaguesweep.engine.formats.format import MAX_TEAMS, Format, Group, Stage, sized
 from leaguesweep.engine.formats.home_matches import home_match_range
 from leaguesweep.engine.formats.knockouts import Knockout
@@ -130,10 +130,8 @@ def explain(name: FormatLike, teams: int | None = None) -> Explanation:
     if teams is not None and not 2 <= teams <= MAX_TEAMS:
         raise InputError(f"teams: {teams} cannot be used. It must be from 2 to {MAX_TEAMS}")
     teams = int(teams or format.usual_teams or World.teams)
-    try:
+    with under(f"'{format.name}': "):
         format = sized(format, teams)
-    except InputError as error:
-        raise InputError(f"'{format.name}': {error}") from None
     later = ("/".join(map(write_group, stage.groups)) for stage in format.stages[1:])
     groups = (group for stage in format.stages[1:] for group in stage.groups if group.pairing.ranks_by_points)
     shares = ("all" if group.carry == 1 else f"{group.carry} {group.rounding}" for group in groups)

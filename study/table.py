@@ -71,12 +71,11 @@ def misspelling(season: RealSeason) -> str:
 
 def ranked_season(
     season: RealSeason,
-    format: FormatLike,
+    rules: Format,
     win_points: float = 3,
     deduct: Mapping[str, object] | None = None,
     tournament: str | int | None = None,
 ) -> pl.DataFrame:
-    rules, _ = one_format(format)
     season = tournament_under(rules, season, tournament)
     deductions = {team_number(season, team): hundredths(points, "deduct") for team, points in (deduct or {}).items()}
     points = rules.points or Points(hundredths(win_points, "win_points"))
@@ -115,5 +114,6 @@ def table(
     Raises:
         InputError: The file cannot be read, or its matches do not fit the format.
     """
-    (season,) = replace(selection, tournament=None).read(source, single=True, cup=one_format(format)[0].is_cup)
-    return ranked_season(season, format, win_points, deduct, selection.tournament)
+    rules, _ = one_format(format)
+    (season,) = replace(selection, tournament=None).read(source, single=True, cup=rules.is_cup)
+    return ranked_season(season, rules, win_points, deduct, selection.tournament)

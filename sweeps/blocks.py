@@ -97,10 +97,8 @@ def contests_of(block: GridTable, formats: list[Format], teams: int) -> tuple[Co
     contests = {}
     for format in formats:
         if format.teams in (None, teams):
-            try:
+            with under(f"format: '{format.name}': "):
                 fitted = sized(format, teams)
-            except InputError as error:
-                raise InputError(f"format: '{format.name}': {error}") from None
             for win in block.win_points:
                 points = format.points or Points(round(win * POINT))
                 contests[format.name, points.win] = Contest(fitted, points)

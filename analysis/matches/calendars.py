@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from leaguesweep.analysis.matches.labels import Dated, calendar_label, season_key
-from leaguesweep.analysis.matches.rows import NO_DAY, Rows, grouped
+from leaguesweep.analysis.matches.rows import NO_DAY, Rows, grouped, rows_by_code
 from leaguesweep.analysis.matches.statuses import Status
 from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.formats.format import MAX_TEAMS
@@ -23,7 +23,7 @@ FREAK = 1e-6
 def without_placeholders(rows: Rows) -> Rows:
     """Fixtures stored as 0-0 follow the last goal, and are in the future or too many for chance."""
     goalless = rows.played & ~rows.goals.any(axis=1) & (rows.decider == 0) & (rows.fault == "")
-    when = rows.day if rows.is_dated else np.arange(len(rows))
+    when = rows.times
     ahead = rows.played & (rows.day >= datetime.date.today().toordinal())
     is_stored_ahead = 2 * goalless[ahead].sum() > ahead.sum()  # or else the seasons are made up
     last_goal = when[rows.played & ~goalless & ~(ahead & is_stored_ahead)].max(initial=-1)
@@ -85,7 +85,7 @@ def by_calendar(rows: Rows) -> list[Rows]:
         return [rows]
     # A fixture that has no date yet belongs to the last season.
     season = np.searchsorted(played.day[cuts[1:]], np.where(rows.day == NO_DAY, played.day[-1], rows.day), "right")
-    parts = [rows[part] for part in np.split(np.argsort(season, kind="stable"), np.cumsum(np.bincount(season))[:-1])]
+    parts = [rows[part] for part in rows_by_code(season)]
     sizes = np.diff([*cuts, len(played)])
     has_begun = (
         sizes[-2] > 2 and played.day[-1] - played.day[cuts[-1] - 1] < 365 and is_complete(played[cuts[-2] : cuts[-1]])

@@ -20,11 +20,6 @@ FEW_MATCHES = 4
 ODD_SCORE = 30
 
 
-def times_of(played: Rows) -> Longs:
-    """Days or, without dates, the rows' order."""
-    return played.day if played.is_dated else np.arange(len(played))
-
-
 def first_and_last(played: Rows) -> tuple[Longs, Longs]:
     """Each team's first and last row."""
     first, last, rows = (
@@ -40,7 +35,7 @@ def first_and_last(played: Rows) -> tuple[Longs, Longs]:
 
 def after_the_season(played: Rows, share: float = 0.5) -> Flags:
     """The matches that come when over that share of the regular teams has finished."""
-    times, (_, last) = times_of(played), first_and_last(played)
+    times, (_, last) = played.times, first_and_last(played)
     ends = np.sort(times[last[2 * played.games > played.usual_games]])
     late: Flags = times > ends[int(share * len(ends))]
     return late
@@ -73,7 +68,7 @@ def is_alike(name: str, other: str) -> bool:
 
 def other_name_of(played: Rows, rare: int) -> int | None:
     """A team that this one never meets, never shares a day with, and whose missing matches it would fill."""
-    games, meetings, few, times = played.games, played.meetings, outsiders(played), times_of(played)
+    games, meetings, few, times = played.games, played.meetings, outsiders(played), played.times
     own, rivals, surplus = (
         (played.sides == rare).any(axis=0),
         meetings[rare] > 0,

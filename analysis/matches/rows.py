@@ -77,6 +77,11 @@ class Rows:
         return bool((self.day != NO_DAY).any())
 
     @property
+    def times(self) -> Longs:
+        """Days or, without dates, the rows' order."""
+        return self.day if self.is_dated else np.arange(len(self))
+
+    @property
     def by_date(self) -> "Rows":
         return self[np.argsort(self.day, kind="stable")]
 
@@ -104,10 +109,14 @@ class Rows:
         return meetings_of(self.sides[0], self.sides[1], len(self.teams))
 
 
+def rows_by_code(codes: Longs) -> list[Longs]:
+    """The rows whose code is 0, those whose code is 1, and so on."""
+    return np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
+
+
 def grouped(labels: Texts, fold: Callable[[str], str] = str.casefold) -> dict[str, Longs]:
     """The rows of each label. Labels that fold to the same are one, spelled as it first stands."""
     first: dict[str, tuple[int, str]] = {}
     numbers = {label: first.setdefault(fold(label), (len(first), label))[0] for label in dict.fromkeys(labels)}
     codes = np.fromiter(map(numbers.__getitem__, labels), np.int64, len(labels))
-    parts = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
-    return {label: part for (_, label), part in zip(first.values(), parts, strict=False)}
+    return {label: part for (_, label), part in zip(first.values(), rows_by_code(codes), strict=False)}

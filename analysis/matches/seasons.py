@@ -20,7 +20,7 @@ from leaguesweep.analysis.matches.rows import NO_DAY, Rows, Texts
 from leaguesweep.analysis.matches.sources import ResultsSource, shown_name
 from leaguesweep.analysis.matches.statuses import Status
 from leaguesweep.engine.arrays import Doubles, Flags, Longs
-from leaguesweep.engine.errors import InputError
+from leaguesweep.engine.errors import InputError, under
 from leaguesweep.engine.words import counted, listing
 
 FIRST_ROUNDS = 3
@@ -107,8 +107,8 @@ def league_matches(rows: Rows, is_cup: bool) -> tuple[Rows, list[str]]:
         checks.check_no_repeats(played)
         return played, played.remarks
     checks.check_names(played)
-    if (outside := checks.outsiders(played)[played.sides].any(axis=0)).any():
-        names = listing(np.array(played.teams)[checks.outsiders(played)])
+    if (outsiders := checks.outsiders(played)).any():
+        outside, names = outsiders[played.sides].any(axis=0), listing(np.array(played.teams)[outsiders])
         notes.append(
             f"left out {counted(int(outside.sum()), 'play-off or cup match')} of outside teams ({names}): "
             f"{played[outside].titles}"
@@ -200,9 +200,7 @@ def season_readers(
         raise InputError(f"{name}: {error}") from None
 
     def read(label: str, rows: Rows) -> RealSeason:
-        try:
+        with under(f"{name}, {label}: " if len(every) > 1 else f"{name}: "):
             return real_season(name, label, rows, is_cup)
-        except InputError as error:
-            raise InputError(f"{name}, {label}: {error}" if len(every) > 1 else f"{name}: {error}") from None
 
     return [partial(read, dated.label, rows) for dated, rows in seasons]

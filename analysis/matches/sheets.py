@@ -164,11 +164,11 @@ def frame_sheet(frame: pl.LazyFrame) -> Sheet:
     while nested := [name for name, kind in frame.collect_schema().items() if isinstance(kind, pl.Struct)]:
         frame = frame.unnest(nested, separator=".")
     columns = {}
-    for name, kind in islice(frame.collect_schema().items(), MAX_COLUMNS):
+    for place, (name, kind) in enumerate(islice(frame.collect_schema().items(), MAX_COLUMNS)):
         if isinstance(kind, pl.List | pl.Array) and kind.inner.is_numeric():
-            columns[name] = pl.nth(frame.collect_schema().names().index(name)).cast(pl.List(pl.String)).list.join("-")
+            columns[name] = pl.nth(place).cast(pl.List(pl.String)).list.join("-")
         elif not (kind.is_nested() or kind in (pl.Binary, pl.Duration, pl.Object)):
-            columns[name] = pl.nth(frame.collect_schema().names().index(name)).cast(pl.String)
+            columns[name] = pl.nth(place).cast(pl.String)
     check_rows(count := frame.select(pl.len()).collect().item())
     if count * len(columns) > MAX_CELLS:
         raise InputError(f"has over {MAX_CELLS:,} cells. Leave some columns out")

@@ -99,9 +99,8 @@ def structure(findings: Findings) -> Section:
 def status_quo(findings: Findings) -> Section:
     rows = findings.contrasts.filter(kind="status_quo", metric="shared_kendall_tau")
     intro = (
-        "Each format less the one that it would replace, on one pool of clubs and the same luck. Across "
-        "sizes, only the "
-        "shared clubs compare like with like."
+        "Each format less the one that it would replace, on one pool of clubs and the same luck. "
+        "Across sizes, only the shared clubs compare like with like."
     )
     verdicts = [Text(status_quo_words(row), {"sizing": row["sizing"]}) for row in rows_of(rows, 8 * MAX_LINES)]
     return Section("Against the status quo", intro, [*verdicts, *format_contrasts(findings, "status_quo")])

@@ -44,10 +44,14 @@ def philox(counter: NDArray[np.uint64], seed: int) -> Words:
     return np.array([a, b, c, d], np.uint32)
 
 
+def streams_of(seed: int, first: int, purpose: int, clubs: Sides | Longs, seasons: int) -> Words:
+    counter = np.broadcast_arrays(first + np.arange(seasons), clubs, purpose, 0)
+    return philox(np.array(counter, np.uint64), seed)
+
+
 def open_streams(seed: int, first: int, purpose: int, teams: int, seasons: int) -> Words:
     """The generator states [word, team, season] of the seasons from `first` on."""
-    counter = np.broadcast_arrays(first + np.arange(seasons), np.arange(teams)[:, None], purpose, 0)
-    return philox(np.array(counter, np.uint64), seed)
+    return streams_of(seed, first, purpose, np.arange(teams)[:, None], seasons)
 
 
 def xoshiro(states: Words) -> Words:
@@ -58,6 +62,11 @@ def xoshiro(states: Words) -> Words:
     return word
 
 
+def uniform_of(word: Words) -> Doubles:
+    uniform: Doubles = ((word >> 9) + 0.5) / 2**23
+    return uniform
+
+
 def walk(states: Words, mix: Floats, walks: Floats, uniforms: Floats, area: Floats) -> None:
     """Make a draw for each row of `uniforms[date, team, season]`, and extend `walks[date, kind, team, season]`.
 
@@ -66,8 +75,8 @@ def walk(states: Words, mix: Floats, walks: Floats, uniforms: Floats, area: Floa
     """
     for date in range(len(uniforms)):
         first, second = xoshiro(states), xoshiro(states)
-        uniforms[date] = ((second >> 9) + 0.5) / 2**23
-        radius = np.sqrt(-2 * np.log(((first >> 9) + 0.5) / 2**23)) * np.where(first & 1, -1, 1)
+        uniforms[date] = uniform_of(second)
+        radius = np.sqrt(-2 * np.log(uniform_of(first))) * np.where(first & 1, -1, 1)
         angle = np.pi * (((((first & 0x1FE) << 8) | (second & 0x1FF)) + 0.5) / 2**17 - 0.5)
         x, y = radius * np.cos(angle), radius * np.sin(angle)
         walks[date + 1] = walks[date] + [x, mix[0] * x + mix[1] * y]
@@ -76,10 +85,9 @@ def walk(states: Words, mix: Floats, walks: Floats, uniforms: Floats, area: Floa
 
 def draw_uniforms(seed: int, first: int, purpose: int, clubs: Sides) -> Floats:
     """The uniform of the first draw from the streams of these clubs [row, season]."""
-    counter = np.broadcast_arrays(first + np.arange(clubs.shape[1]), clubs, purpose, 0)
-    states = philox(np.array(counter, np.uint64), seed)
+    states = streams_of(seed, first, purpose, clubs, clubs.shape[1])
     _, second = xoshiro(states), xoshiro(states)
-    return (((second >> 9) + 0.5) / 2**23).astype(np.float32)
+    return uniform_of(second).astype(np.float32)
 
 
 def interpolate(table: Floats, values: Floats, scale: float) -> Floats:
@@ -262,8 +270,7 @@ def discordant_pairs(one: Ints | Floats, other: Ints | Floats) -> Ints:
 
 def settle_points(bounds: Ints, home: Sides, away: Sides, goals: Ints, to_win: int, to_draw: int) -> None:
     """Narrow `bounds[fewest or most, team, season]` by some results. The points are those over a loss."""
-    for side, own, other in (home, *goals), (away, *goals[::-1]):
-        earned = np.select([own > other, own == other], [to_win, to_draw]).astype(np.int32)
+    for side, earned in zip((home, away), worth_of(goals, to_win, to_draw, 0), strict=True):
         np.add.at(bounds[0], at(side, bounds.shape[2]), earned)
         np.add.at(bounds[1], at(side, bounds.shape[2]), earned - to_win)
 

@@ -11,6 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
+from types import ModuleType
 from typing import Any, Literal
 
 import numpy as np
@@ -31,6 +32,12 @@ def is_library(file: str) -> bool:
     ]
     installed = not {"site-packages", "dist-packages"}.isdisjoint(Path(file).parts) or file.startswith("<frozen")
     return installed or any(Path(file).is_relative_to(folder) for folder in folders)
+
+
+def location_of(module: ModuleType) -> str | None:
+    """Its file or, for a package without an __init__.py, its folder."""
+    own = vars(module)
+    return own.get("__file__") or next(iter(getattr(own.get("__path__"), "_path", ())), None)
 
 
 def what_went_wrong(error: BaseException) -> str:

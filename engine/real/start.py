@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from leaguesweep.engine.arrays import Ints
+from leaguesweep.engine.arrays import Flags, Ints
 from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.formats.format import Contest, Stage
 from leaguesweep.engine.matches import Matches
@@ -30,7 +30,7 @@ class Start:
     deducted: Ints
     titles: Sequence[str]
     deciders: NDArray[np.integer]
-    play_offs: NDArray[np.bool_]
+    play_offs: Flags
     group_labels: Sequence[str]
 
     def standings(self, contest: Contest) -> tuple[Standings, Replay]:

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from leaguesweep.analysis.estimates import Estimates, pareto_front
+from leaguesweep.engine.arrays import thinned
 from leaguesweep.engine.formats.format import Contest
 from leaguesweep.engine.formats.points import POINT
 from leaguesweep.study.search.race import SHOWN_SEASONS, Race
@@ -23,12 +24,6 @@ RUNNERS_UP, MAX_LENGTHS, MAX_FRONT = 5, 30, 10
 
 def fresh_seed(seed: int) -> int:
     return int.from_bytes(hashlib.sha256(f"finalists of {seed}".encode()).digest()[:4])
-
-
-def thinned(entries: list[int], most: int) -> list[int]:
-    return [
-        entries[k] for k in np.unique(np.linspace(0, len(entries) - 1, min(most, len(entries))).round().astype(int))
-    ]
 
 
 @dataclass(frozen=True)

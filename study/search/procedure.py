@@ -13,7 +13,7 @@ from leaguesweep.analysis.estimates import Estimates
 from leaguesweep.analysis.outcome import FINALISTS, Outcome
 from leaguesweep.analysis.rebuild import write_analysis
 from leaguesweep.analysis.sums import Sums
-from leaguesweep.engine.errors import InputError
+from leaguesweep.engine.errors import InputError, under
 from leaguesweep.engine.formats.format import Contest
 from leaguesweep.engine.words import counted
 from leaguesweep.study.folder_run import FolderRun
@@ -33,10 +33,8 @@ log = logging.getLogger(__name__)
 def candidates_of(sweep: Sweep) -> list[Candidate]:
     assert sweep.file.search
     goals = all(league.world.model.has_goals for league in sweep.leagues)
-    try:
+    with under("search: "):
         found = candidates(sweep.leagues[0].contests[0], sweep.file.search, goals)
-    except InputError as error:
-        raise InputError(f"search: {error}") from None
     if len(found) * len(sweep.leagues) > MAX_CELLS:
         raise InputError(
             f"search: {len(found):,} formats in {len(sweep.leagues):,} settings are over the limit of {MAX_CELLS:,} "

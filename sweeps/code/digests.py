@@ -16,16 +16,17 @@ from pathlib import Path
 from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
-from leaguesweep.engine.own.code import is_library
+from leaguesweep.engine.own.code import is_library, location_of
 
 RANDOM_STATE = ("_random_state", "random_state")  # SciPy keeps the global generator there
 
 
 def is_users(module: ModuleType | None) -> bool:
     """A module that is not imported is a file that we ran."""
-    file = getattr(module, "__file__", None)
-    file = file or next(iter(getattr(getattr(module, "__path__", None), "_path", ())), None)
-    return module is None or module.__name__ == "__main__" or bool(file and not is_library(file))
+    if module is None or module.__name__ == "__main__":
+        return True
+    file = location_of(module)
+    return bool(file and not is_library(file))
 
 
 def names_in(code: CodeType) -> set[str]:

@@ -7,7 +7,7 @@ from types import ModuleType
 from typing import Any
 
 from leaguesweep.engine.errors import InputError, suggestion
-from leaguesweep.engine.own.code import is_library, what_went_wrong
+from leaguesweep.engine.own.code import is_library, location_of, what_went_wrong
 
 REFERENCE = re.compile(r"\s*(?P<file>.+\.py)\s*:\s*(?P<name>\w+)\s*", re.IGNORECASE)
 
@@ -34,8 +34,7 @@ def module_of(path: Path) -> tuple[ModuleType, list[Path]]:
         sys.dont_write_bytecode = writes_bytecode
         del sys.path[len(sys.path) - 1 - sys.path[::-1].index(str(path.parent))]
         for name in {*sys.modules} - known:
-            own = vars(sys.modules[name])  # a folder without an __init__.py has a path, but no file
-            file = own.get("__file__") or next(iter(getattr(own.get("__path__"), "_path", ())), None)
+            file = location_of(sys.modules[name])
             if file and Path(file).is_relative_to(path.parent) and not is_library(file):
                 del sys.modules[name]
                 sources.append(Path(file))

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from leaguesweep.engine.arrays import LANES
+from leaguesweep.engine.arrays import LANES, thinned
 from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.kernels import kernels_of
 from leaguesweep.engine.metrics import Seasons
@@ -16,12 +16,6 @@ from leaguesweep.sweeps.cells import League, Sweep
 
 MOST_WORLDS, MOST_CONTESTS, MOST_MATCHES = 64, 12, 100_000  # the last is over all cells, in one season
 STRENGTHS, GOALS = "strengths", "model"
-
-T = TypeVar("T")
-
-
-def spaced(entries: Sequence[T], most: int) -> list[T]:
-    return [entries[k] for k in np.unique(np.linspace(0, len(entries) - 1, most).round().astype(int))]
 
 
 def outputs(sweep: Sweep, league: League, spans: Sequence[range]) -> dict[str, NDArray[Any]]:
@@ -52,8 +46,8 @@ def tried(sweep: Sweep) -> Sweep:
         if shares or {keys["model"], keys["strengths"]} & code.keys():
             kinds.setdefault((league.world.model, keys["strengths"], keys["teams"]), league)
     budget = MOST_MATCHES
-    for league in spaced([*kinds.values()], MOST_WORLDS) if kinds else ():
-        league = League(league.world, tuple(spaced(league.contests, MOST_CONTESTS if budget > 0 else 1)))
+    for league in thinned([*kinds.values()], MOST_WORLDS):
+        league = League(league.world, tuple(thinned(league.contests, MOST_CONTESTS if budget > 0 else 1)))
         budget -= sum(contest.format.matches for contest in league.contests)
         whole = outputs(sweep, league, [range(3 * LANES)])
         for part, cut in outputs(sweep, league, [range(LANES), range(LANES, 3 * LANES)]).items():

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from leaguesweep.engine.errors import InputError
+from leaguesweep.engine.errors import InputError, under
 from leaguesweep.engine.formats.format import MAX_TEAMS, Format, Group, Rounding, Stage
 from leaguesweep.engine.formats.notation import in_capitals, read_pairing, usual_tie_breaks
 from leaguesweep.engine.formats.pairings import MAX_LEGS, Pairing, Rest, RoundRobin
@@ -203,10 +203,8 @@ class FormatTable(PrizeTable):
         """`sweep` gives the prizes that the format leaves open."""
         stages = []
         for number, stage in enumerate(self.stages, 1):
-            try:
+            with under(f"stage {number}: "):
                 stages.append(stage.build(number, self.tie_breaks))
-            except InputError as error:
-                raise InputError(f"stage {number}: {error}") from None
         points = self.points.build() if self.points else None
         return Format(name, tuple(stages), self.teams, points, self.over(sweep).prizes)
 
