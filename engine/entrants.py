@@ -53,7 +53,7 @@ class MatchSource(Protocol):
     def knockout_order(self, bracket: Bracket) -> Sides:
         """The team in each slot of a first-stage bracket."""
 
-    def as_paired(self, pairs: Sides, teams: Sides) -> Sides:
+    def as_paired(self, pairs: Sides, teams: Sides, date: int) -> Sides:
         """A round's seeds [side, tie, season] as they do meet, where `teams[seed, season]` names them."""
 
     def decide_ties(

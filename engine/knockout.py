@@ -49,7 +49,7 @@ def play_bracket(bracket: Bracket, entrants: Entrants, slots: Sides) -> Finish:
         needed = pairs[0] != unbeaten if round.if_needed else None
         if round.redraw and round is not bracket.rounds[-1]:
             pairs = redrawn(pairs, round.redraw, entrants, int(days[0]))
-        pairs = source.as_paired(pairs, teams)
+        pairs = source.as_paired(pairs, teams, int(days[0]))
         high, low = np.minimum(*pairs), np.maximum(*pairs)
         sides = kernels.pick(teams, high), kernels.pick(teams, low)
         seeded = entrants.are_seeded and round.redraw != "lots"

@@ -49,7 +49,9 @@ class MatchDay:
         goals = self.goals(self.model, self.picked(self.days.uniforms[self.date]))
         home, away = self.teams.reshape(goals.shape)
         dates = np.full(len(home), self.date, np.int32)
-        return Matches(self.luck.kernels, len(self.days.step), dates, home, away, goals, played=played)
+        return Matches(
+            self.luck.kernels, len(self.days.step), dates, home, away, goals, played=played, neutral=self.neutral
+        )
 
     def play_extra_time(self) -> Ints:
         return self.goals(

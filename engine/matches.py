@@ -33,6 +33,7 @@ class Matches:
     byes: Byes = ()
     played: Flags | None = None
     overtime: Ints | None = None
+    neutral: bool = False
     goal_totals: dict[tuple[bool, bool], Longs] = field(default_factory=dict, init=False)
 
     @classmethod
@@ -62,6 +63,7 @@ class Matches:
             byes,
             None,
             in_turn(overtime) if overtime else None,
+            first.neutral,
         )
 
     @property

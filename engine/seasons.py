@@ -111,6 +111,14 @@ def let_malloc_keep_large_blocks() -> None:
     np.empty(31 << 20, np.uint8)
 
 
+def blocks_of(span: range, team_dates: int) -> Iterator[tuple[range, range]]:
+    """Each block's seasons, and the same padded to whole lanes."""
+    size = max(LANES, min(MAX_BLOCK, TEAM_DATES_A_BLOCK // team_dates) // LANES * LANES)
+    for start in range(0, len(span), size):
+        block = span[start : start + size]
+        yield block, range(block.start, block.stop + -len(block) % LANES)
+
+
 def play_seasons(
     kernels: Kernels, leagues: Sequence[tuple[World, Sequence[Contest]]], seed: int, span: range, record: Record
 ) -> None:
@@ -129,9 +137,5 @@ def play_seasons(
     for sharing in by_luck.values():
         calendars = {rounds for _, own in sharing.values() for rounds, *_ in own}
         world, _ = next(iter(sharing.values()))
-        fitting = TEAM_DATES_A_BLOCK // (max(calendars) * world.clubs_drawn)
-        size = max(LANES, min(MAX_BLOCK, fitting) // LANES * LANES)
-        for start in range(0, len(span), size):
-            block = span[start : start + size]
-            padded = range(block.start, block.stop + -len(block) % LANES)
+        for block, padded in blocks_of(span, max(calendars) * world.clubs_drawn):
             play_block(world.draw_luck(kernels, seed, padded, calendars), sharing, block, record)

@@ -100,17 +100,20 @@ class Simulation:
     def knockout_order(self, bracket: Bracket) -> Sides:
         return in_order(*self.shape)
 
-    def as_paired(self, pairs: Sides, teams: Sides) -> Sides:
+    def as_paired(self, pairs: Sides, teams: Sides, date: int) -> Sides:
         return pairs
 
     def play_schedule(self, fixtures: Fixtures) -> Matches:
         return self.play_for_points(0, fixtures)
 
-    def play_for_points(self, date: int, fixtures: Fixtures) -> Matches:
+    def goals_of(self, date: int, fixtures: Fixtures) -> Ints:
         """With the effort of that date."""
-        goals = self.model_on(fixtures.neutral).play(self.days_on(date), fixtures)
+        return self.model_on(fixtures.neutral).play(self.days_on(date), fixtures)
+
+    def play_for_points(self, date: int, fixtures: Fixtures) -> Matches:
+        goals, sides = self.goals_of(date, fixtures), (fixtures.home, fixtures.away)
         matches = Matches(
-            self.kernels, self.shape[0], fixtures.dates, fixtures.home, fixtures.away, goals, fixtures.byes
+            self.kernels, self.shape[0], fixtures.dates, *sides, goals, fixtures.byes, neutral=fixtures.neutral
         )
         if not self.overtime:
             return matches
@@ -125,15 +128,18 @@ class Simulation:
             self.luck, self.model_on(neutral), self.days_on(date), date, np.concatenate([home, away]), neutral
         )
 
+    def swaps_venues(self, tie: Tie, date: int, high: Sides, low: Sides, seeded: bool) -> Flags | None:
+        """Where nobody has earned a seed's advantages, a fresh lot hands them out in each tie."""
+        return None if seeded else self.luck.uniforms_of(Purpose.VENUES.numbered(date), high) < 0.5
+
     def decide_ties(
         self, tie: Tie, dates: Ints, high: Sides, low: Sides, seeded: bool, needed: Flags | None
     ) -> Verdict:
-        if not seeded:  # nobody has earned a seed's advantages, so a fresh lot hands them out in each tie
-            swap = self.luck.uniforms_of(Purpose.VENUES.numbered(int(dates[0])), high) < 0.5
-            upset, matches = self.decide_ties(tie, dates, *swapped(high, low, swap), True, needed)
-            return upset ^ swap, matches
+        if (swap := self.swaps_venues(tie, int(dates[0]), high, low, seeded)) is not None:
+            high, low = swapped(high, low, swap)
         days = [
             self.match_day(date, *((high, low) if high_hosts else (low, high)), tie.neutral)
             for date, high_hosts in zip(dates.tolist(), tie.high_hosts, strict=True)
         ]
-        return play_series(tie, days, needed) if tie.best_of > 1 else play_legs(tie, days, needed)
+        upset, matches = play_series(tie, days, needed) if tie.best_of > 1 else play_legs(tie, days, needed)
+        return upset if swap is None else upset ^ swap, matches

@@ -87,7 +87,10 @@ def play_stage(
         sides, level = (schedule.home, schedule.away), opening_level(stage, source.shape[1])
     league = [source.play_schedule(Fixtures(schedule.dates + first_date, *sides, stage.neutral))]
     league += (round for entrants in groups for round in entrants.group.pairing.play_for_points(entrants))
-    played = Played(Matches.joined(league), level)
+    return with_knockouts(Played(Matches.joined(league), level), groups)
+
+
+def with_knockouts(played: Played, groups: list[Entrants]) -> Played:
     for entrants in groups:
         if finish := entrants.group.pairing.play_out(entrants):
             played = played.with_finish(entrants.places, finish)

@@ -1,20 +1,23 @@
 """Which matches of a results file to read."""
 
 import logging
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import get_args
 
 import numpy as np
 
+from leaguesweep.analysis.matches.archives import SeasonOnFile, labels_of, seasons_on_file, wanted_seasons
+from leaguesweep.analysis.matches.columns import NoMatchesError
 from leaguesweep.analysis.matches.dates import DateOrder
-from leaguesweep.analysis.matches.seasons import RealSeason, season_readers, usable
-from leaguesweep.analysis.matches.sources import Frame, ResultsSource
+from leaguesweep.analysis.matches.seasons import RealSeason, usable
+from leaguesweep.analysis.matches.sources import Frame, ResultsSource, shown_name
 from leaguesweep.analysis.matches.tournaments import chosen_tournament
 from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.words import counted
+from leaguesweep.study import arguments
 
 ResultsSources = ResultsSource | Iterable[ResultsSource]
 FEWEST_GAMES = 6
@@ -24,6 +27,18 @@ log = logging.getLogger(__name__)
 
 def listed(sources: ResultsSources) -> list[ResultsSource]:
     return [sources] if isinstance(sources, str | Path | Frame) else list(sources)
+
+
+def refuse(problem: str) -> RealSeason:
+    raise InputError(problem)
+
+
+def with_results(found: SeasonOnFile) -> RealSeason:
+    season, waiting = found.read(), found.rows[~found.rows.played]
+    if not len(season.home):
+        raise InputError(f"{found.place}: has fixtures, but no results yet")
+    left_out = [f"left out {counted(len(waiting), 'unplayed fixture')}: {waiting.titles}"] if waiting else []
+    return replace(season, notes=(*left_out, *season.notes))
 
 
 def under_way(season: RealSeason, longest: int) -> RealSeason:
@@ -38,7 +53,7 @@ class Selection:
 
     Attributes:
         season: The one to take from a file of many, as in "2016/17", or a range, as in "2016-2019".
-        tier: The league to take from a file of many.
+        tier: The league to take from a file of many. `fit` and `forecast` take several.
         date_order: "dmy", "mdy" or "ymd", where the dates do not show it.
         columns: Which column holds what, as in {"home": "Heim", "score": "result.text"}, where the names do not say.
         encoding: That of a text file, such as "cp1254". By default it is detected.
@@ -46,7 +61,7 @@ class Selection:
     """
 
     season: str | int | None = None
-    tier: str | int | None = None
+    tier: str | int | Sequence[str | int] | None = None
     date_order: DateOrder | None = None
     columns: str | Mapping[str, str] | None = None
     encoding: str | None = None
@@ -58,17 +73,33 @@ class Selection:
         if not isinstance(self.columns, str | Mapping | None):
             raise InputError("columns: needs a dict, such as {'home': 'Heim'}")
 
+    def on_file(self, source: ResultsSource, cup: bool = False) -> list[SeasonOnFile]:
+        """All its seasons, of the wanted leagues. A `cup` is spared the checks that hold for leagues alone."""
+        tiers = [str(tier) for tier in arguments.listed(self.tier) if tier is not None]
+        encoding = None if self.encoding is None else str(self.encoding)
+        return seasons_on_file(source, tiers, self.date_order, self.columns, encoding, cup)
+
+    def readers(self, source: ResultsSource, single: bool, cup: bool) -> list[Callable[[], RealSeason]]:
+        try:
+            seasons, name = self.on_file(source, cup), shown_name(source)
+        except NoMatchesError as error:
+            return [partial(refuse, str(error))]
+        if self.season is not None:
+            seasons = wanted_seasons(seasons, str(self.season), name)
+        elif single:  # next season's fixtures do not make a second season
+            seasons = [season for season in seasons if season.rows.played.any()] or seasons[:1]
+        if single and len({season.source for season in seasons}) > 1:
+            raise InputError(f"{name}: give one league as --tier")
+        if single and len(seasons) > 1:
+            raise InputError(f"{name}: holds several seasons. Give --season one of: {labels_of(seasons)}")
+        return [partial(with_results, season) for season in seasons]
+
     def read(self, sources: ResultsSources, single: bool = False, cup: bool = False) -> list[RealSeason]:
         """The seasons of some files, URLs or tables. With `single`, one of several needs `season`.
 
-        Among several, one that cannot be read or has barely begun is left out, with a warning. A `cup` is
-        spared the checks that hold for leagues alone.
+        Among several, one that cannot be read or has barely begun is left out, with a warning.
         """
-        wanted, tier, encoding = (
-            None if value is None else str(value) for value in (self.season, self.tier, self.encoding)
-        )
-        options = wanted, tier, self.date_order, self.columns, encoding, single, cup
-        seasons = usable([reader for source in listed(sources) for reader in season_readers(source, *options)])
+        seasons = usable([reader for source in listed(sources) for reader in self.readers(source, single, cup)])
         if not seasons:
             raise InputError("no results file was given")
         if self.tournament is not None:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -60,6 +61,13 @@ def byes_among(rows: Rows) -> set[str]:
         for team, flag in zip(rows.teams, never_scores & is_rare, strict=True)
         if flag or BYE.fullmatch(key_of(team))
     }
+
+
+def wanted_tiers(rows: Rows, given: Sequence[str]) -> list[str | None]:
+    """Commas part them, unless they are in a league's name."""
+    known = {label.casefold() for label in {*tier_labels(rows)}} if given else set()
+    names = [name.strip() for text in given for name in ([text] if text.casefold() in known else text.split(","))]
+    return [*dict.fromkeys(names)] or [None]
 
 
 def one_league(rows: Rows, wanted: str | None) -> Rows:

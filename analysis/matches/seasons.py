@@ -1,26 +1,18 @@
-"""Read a file's seasons, never merging two seasons or two leagues."""
+"""One league's season, from its rows in a file."""
 
 import datetime
 import logging
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from leaguesweep.analysis.matches import checks
-from leaguesweep.analysis.matches.calendars import by_season
-from leaguesweep.analysis.matches.columns import NoMatchesError, given_columns
-from leaguesweep.analysis.matches.dates import DateOrder
-from leaguesweep.analysis.matches.labels import picked
-from leaguesweep.analysis.matches.leagues import league_fixtures
-from leaguesweep.analysis.matches.reading import read_fixtures
 from leaguesweep.analysis.matches.rows import NO_DAY, Rows, Texts
-from leaguesweep.analysis.matches.sources import ResultsSource, shown_name
 from leaguesweep.analysis.matches.statuses import Status
 from leaguesweep.engine.arrays import Doubles, Flags, Longs
-from leaguesweep.engine.errors import InputError, under
+from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.words import counted, listing
 
 FIRST_ROUNDS = 3
@@ -73,16 +65,38 @@ class RealSeason:
     def games(self) -> Longs:
         return np.bincount(np.concatenate([self.home, self.away]), minlength=len(self.teams))
 
+    @property
+    def is_dated(self) -> bool:
+        return bool((self.days != NO_DAY).any()) or any(fixture.date for fixture in self.unplayed)
+
+    @property
+    def listed(self) -> Longs:
+        """[side, fixture]: those of `unplayed` that are among its teams, in order of date, and undated ones first."""
+        numbers = {team: number for number, team in enumerate(self.teams)}
+        fixtures = sorted(self.unplayed, key=lambda fixture: fixture.date or datetime.date.min)
+        sides = [(numbers[home], numbers[away]) for _, home, away in fixtures if {home, away} <= numbers.keys()]
+        return np.array(sides, np.int64).reshape(-1, 2).T
+
+    def as_of(self, date: datetime.date) -> "RealSeason":
+        """With the matches after that day as fixtures."""
+        is_later = self.days > date.toordinal()
+        later = zip(self.days[is_later].tolist(), self.home[is_later], self.away[is_later], strict=True)
+        fixtures = (Fixture(date.fromordinal(day), self.teams[home], self.teams[away]) for day, home, away in later)
+        return self.with_only(np.flatnonzero(~is_later), (*fixtures, *self.unplayed))
+
     def part(self, label: str, matches: Longs, unplayed: tuple[Fixture, ...]) -> "RealSeason":
-        """Some of its matches, among the teams that play in them."""
-        teams, sides = np.unique([self.home[matches], self.away[matches]], return_inverse=True)
+        """Some of its matches and fixtures, among the teams that are in them."""
+        some = self.with_only(matches, unplayed)
+        teams = np.unique([*some.home, *some.away, *some.listed.ravel()])
+        home, away = np.searchsorted(teams, [some.home, some.away])
+        return replace(some, label=label, teams=tuple(self.teams[team] for team in teams), home=home, away=away)
+
+    def with_only(self, matches: Longs, unplayed: tuple[Fixture, ...]) -> "RealSeason":
         return replace(
             self,
-            label=label,
-            teams=tuple(self.teams[team] for team in teams),
             days=self.days[matches],
-            home=sides[0],
-            away=sides[1],
+            home=self.home[matches],
+            away=self.away[matches],
             goals=self.goals[:, matches],
             chances=self.chances[matches],
             deciders=self.deciders[matches],
@@ -100,7 +114,8 @@ def league_matches(rows: Rows, is_cup: bool) -> tuple[Rows, list[str]]:
     if (faulty := np.flatnonzero(rows.fault != "")).size:
         raise InputError(f"{rows.place(faulty[0])}: {rows.fault[faulty[0]]}")
     if not (played := rows[rows.played].by_date):
-        raise InputError("has fixtures, but no results yet")
+        checks.check_size(replace(rows, day=np.full_like(rows.day, NO_DAY)))
+        return played, []
     notes = []
     checks.check_size(played)
     if is_cup:
@@ -122,16 +137,17 @@ def league_matches(rows: Rows, is_cup: bool) -> tuple[Rows, list[str]]:
 def real_season(source: str, label: str, rows: Rows, is_cup: bool) -> RealSeason:
     (played, notes), waiting = league_matches(rows, is_cup), rows[~rows.played]
     if waiting:
-        notes.insert(0, f"left out {counted(len(waiting), 'unplayed fixture')}: {waiting.titles}")
         notes += waiting.remarks
-    if played.day[-1] > datetime.date.today().toordinal() + 1:
+    if played and played.day[-1] > datetime.date.today().toordinal() + 1:
         notes.append(f"{played.place(-1)} has a score, which counts, but is dated {played.date(-1)}")
     teams, listed = played.teams, rows[rows.status != Status.CALLED_OFF] if waiting else rows
-    if waiting and played.usual_games <= FIRST_ROUNDS and listed.usual_games > (2 if is_cup else checks.FEW_MATCHES):
+    if not played:
+        teams = rows.teams
+    elif waiting and played.usual_games <= FIRST_ROUNDS and listed.usual_games > (2 if is_cup else checks.FEW_MATCHES):
         teams = sorted(
             {*teams, *np.array(listed.teams, object)[2 * listed.games > listed.usual_games]}, key=str.casefold
         )
-    home, away = np.array([*map(teams.index, played.teams)])[played.sides]
+    home, away = np.array([*map(teams.index, played.teams)], np.int64)[played.sides]
     unplayed = tuple(
         Fixture(None if waiting.day[row] == NO_DAY else waiting.date(row), waiting.home[row], waiting.away[row])
         for row in range(len(waiting))
@@ -155,52 +171,3 @@ def usable(seasons: Iterable[Callable[[], T]]) -> list[T]:
     for reason in errors:
         log.warning("Left out %s.", str(reason).rstrip("."))
     return found
-
-
-def refuse(problem: str) -> RealSeason:
-    raise InputError(problem)
-
-
-def season_readers(
-    source: ResultsSource,
-    season: str | None = None,
-    tier: str | None = None,
-    date_order: DateOrder | None = None,
-    columns: str | Mapping[str, str] | None = None,
-    encoding: str | None = None,
-    single: bool = False,
-    is_cup: bool = False,
-) -> list[Callable[[], RealSeason]]:
-    """One for each wanted season, oldest first, so that each can fail alone. With `single`, one must be wanted."""
-    name, given = shown_name(source), given_columns(columns)
-    try:
-        rows, notes = read_fixtures(source, given, date_order, encoding)
-        rows, left_out = league_fixtures(rows, tier, is_cup)
-        for note in notes + left_out:
-            log.warning("%s: %s.", name, note)
-        if not rows:
-            raise InputError("has only byes")
-        seasons = every = by_season(rows)
-        if season is not None:
-            seasons = [every[at] for at in picked([dated for dated, _ in every], season)]
-        elif single:  # next season's fixtures do not make a second season
-            seasons = [entry for entry in every if entry[1].played.any()] or every[:1]
-        choices = listing((dated.label for dated, _ in seasons or every), 200)
-        if not seasons:
-            raise InputError(
-                f"has no season '{season}'. " + (f"Choose from: {choices}" if choices else "It has no dates")
-            )
-        if single and len(seasons) > 1:
-            raise InputError(f"holds several seasons. Give --season one of: {choices}")
-        if season is not None and len(seasons) > 1:
-            log.info("%s: '%s' is the seasons %s.", name, season, choices)
-    except NoMatchesError as error:
-        return [partial(refuse, f"{name}: {error}")]
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
-
-    def read(label: str, rows: Rows) -> RealSeason:
-        with under(f"{name}, {label}: " if len(every) > 1 else f"{name}: "):
-            return real_season(name, label, rows, is_cup)
-
-    return [partial(read, dated.label, rows) for dated, rows in seasons]

@@ -46,7 +46,7 @@ def with_overtime(matches: Matches, season: RealSeason) -> tuple[Matches, list[s
     winner = np.where(season.deciders, season.deciders, np.sign(home - away) * season.extra_time)
     goals = np.where(winner, np.minimum(home, away), season.goals)
     overtime = np.array([winner > 0, winner < 0])
-    notes = [] if winner.any() else ["no match is marked as won in overtime, as in 3-2 OT"]
+    notes = [] if winner.any() or not len(winner) else ["no match is marked as won in overtime, as in 3-2 OT"]
     if undecided := int(((home == away) & (winner == 0)).sum()):
         notes.append(f"{counted(undecided, 'level match')} without a winner: both sides get an overtime loss")
     return replace(
@@ -65,9 +65,10 @@ def start_of(season: RealSeason, points: Points, deductions: Mapping[int, int]) 
         matches, notes = with_overtime(matches, season)
         deciders = np.subtract(*matches.overtime[..., 0])  # type: ignore[index]
     titles = [*map(match_title, *np.array(season.teams, object)[[season.home, season.away]], season.days)]
-    play_offs = np.array([bool(PLAY_OFF.search(name)) for name in season.rounds])
+    play_offs = np.array([bool(PLAY_OFF.search(name)) for name in season.rounds], bool)
     groups = ["".join(GROUP.findall(name)[-1:]).upper() for name in season.rounds]
-    return Start(season.teams, matches, deducted, titles, deciders, play_offs & ~play_offs[0], groups), notes
+    play_offs &= ~play_offs[:1]
+    return Start(season.teams, matches, deducted, titles, deciders, play_offs, groups, season.listed), notes
 
 
 def cup_columns(table: Standings, replay: Replay) -> dict[str, pl.Series]:

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from leaguesweep.engine.arrays import Floats, Ints, all_level
+from leaguesweep.engine.arrays import Floats, Ints, all_level, in_order
 from leaguesweep.engine.kernels.stream import Purpose
 from leaguesweep.engine.luck import Luck
 from leaguesweep.engine.models.distributions import Shape
@@ -50,8 +50,12 @@ class Strengths(ABC):
 
     @property
     def shared_clubs(self) -> int | None:
-        """How many of the strongest play at every league size, if not all."""
+        """How many of the first to be admitted play at every league size, if not all."""
         return None
+
+    def admission_places(self, luck: Luck) -> Ints:
+        """The order in which the teams [team, season] come into leagues of growing size."""
+        return luck.rank(luck.ratings[0] + luck.ratings[1])
 
     @property
     def admission(self) -> object:
@@ -139,6 +143,7 @@ class NamedClubs(Strengths):
     sigma: float
     means: NDArray[np.float64] = field(compare=False, repr=False)
     factor: NDArray[np.float64] = field(compare=False, repr=False)
+    clubs: tuple[str, ...] = field(compare=False)
     seeds: tuple[int | None, ...] = ()
     usual_seeding = 1.0
 
@@ -154,14 +159,14 @@ class NamedClubs(Strengths):
         # Unlike eigenvectors, a Cholesky factor is unique, and so the same on every machine.
         varies = np.diag(covariance) > 0
         factor = np.linalg.cholesky(covariance + np.diag(np.where(varies, SINGULAR_MARGIN, 1))) * varies[:, None]
-        return cls(name, digest, sigma, means, factor)
+        return cls(name, digest, sigma, means, factor, clubs)
 
     @classmethod
     def in_order(cls, name: str, clubs: tuple[str, ...], beats: NDArray[np.float64]) -> "NamedClubs":
         """For the matrix model, whose clubs are listed strongest first. Their ratings only give that order."""
         digest = hashlib.sha256(repr(clubs).encode() + beats.tobytes()).hexdigest()
         means = np.array([-np.arange(len(clubs)), np.zeros(len(clubs))], np.float64)
-        return cls(name, digest, 0.0, means, np.zeros((means.size, means.size)))
+        return cls(name, digest, 0.0, means, np.zeros((means.size, means.size)), clubs)
 
     @property
     def has_equals(self) -> bool:
@@ -198,3 +203,45 @@ class NamedClubs(Strengths):
             merit = -np.argsort(order).astype(float)
         standard: Floats = (merit / (merit.std() or 1)).astype(np.float32)
         return standard.take(self.identities(luck))
+
+
+@dataclass(frozen=True)
+class ClubsInPlace(NamedClubs):
+    """For real fixtures, in which team k is club k."""
+
+    def identities(self, luck: Luck) -> Ints:
+        return in_order(*luck.shape).astype(np.int32)
+
+
+@dataclass(frozen=True, kw_only=True)
+class NamedPool(NamedClubs):
+    """A league of n teams has the first n clubs, each with the same ratings and luck at every size."""
+
+    shared: int
+
+    @property
+    def keys(self) -> dict[str, Any]:
+        return {**super().keys, "pool": self.pool_size, "shared": self.shared}
+
+    @property
+    def pool_size(self) -> int:
+        return len(self.clubs)
+
+    @property
+    def shared_clubs(self) -> int:
+        return self.shared
+
+    @property
+    def admission(self) -> object:
+        return "in order", self.pool_size
+
+    def admit(self, luck: Luck, teams: int) -> Luck:
+        left_out = (in_order(*luck.shape) >= teams).astype(np.int32)
+        return luck.admitted(luck.kernels.order_of(luck.by_lot(left_out, Purpose.SEATS))[:teams])
+
+    def identities(self, luck: Luck) -> Ints:
+        assert luck.clubs is not None
+        return luck.clubs.astype(np.int32)
+
+    def admission_places(self, luck: Luck) -> Ints:
+        return self.identities(luck)

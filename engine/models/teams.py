@@ -45,9 +45,9 @@ class Teams:
 
     @cached_property
     def shared_clubs(self) -> Sides:
-        """Strongest first, by the luck that all league sizes share."""
-        places = self.luck.rank(self.luck.ratings[0] + self.luck.ratings[1])
-        return self.luck.kernels.order_of(places)[: self.world.strengths.shared_clubs]
+        """In an order that all league sizes share."""
+        strengths = self.world.strengths
+        return self.luck.kernels.order_of(strengths.admission_places(self.luck))[: strengths.shared_clubs]
 
     @cached_property
     def seeding(self) -> Ints:

@@ -5,7 +5,7 @@ from string import ascii_uppercase
 
 import numpy as np
 
-from leaguesweep.engine.arrays import Flags, Longs, linked_groups
+from leaguesweep.engine.arrays import Flags, Longs, linked_groups, meetings_of
 from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.formats.format import Group, Stage
 from leaguesweep.engine.formats.parallel_groups import ParallelGroups
@@ -47,15 +47,17 @@ def labelled_groups(replay: Replay, offered: Flags, teams: Longs) -> dict[str, L
 
 
 def clustered_groups(replay: Replay, opening: Flags, teams: Longs, pairing: ParallelGroups) -> dict[str, Longs]:
-    """Group-mates have the same opponents. They are lettered in the order of their first matches."""
+    """Group-mates have the same opponents, met or listed. They are lettered in the order of their first matches."""
     from scipy.cluster import hierarchy  # slow to import
 
-    meetings = replay.meetings(opening)[np.ix_(teams, teams)]
+    listed = replay.start.listed[:, np.isin(replay.start.listed, teams).all(axis=0)]
+    home, away = np.hstack([[replay.home[opening], replay.away[opening]], listed])[:, : pairing.matches(len(teams))]
+    meetings = meetings_of(home, away, replay.shape[0])[np.ix_(teams, teams)]
     tree = hierarchy.linkage(meetings + pairing.within.legs * np.eye(len(teams)), "average", "cosine")
     clusters = hierarchy.cut_tree(tree, [pairing.count])[:, 0]
     if any(linked_groups(meetings[np.ix_(clusters == k, clusters == k)] > 0).any() for k in range(pairing.count)):
         return {}
-    in_turn = dict.fromkeys(clusters[np.searchsorted(teams, replay.home[opening])].tolist())
+    in_turn = dict.fromkeys(clusters[np.searchsorted(teams, home)].tolist())
     return {(ascii_uppercase[n : n + 1] or str(n + 1)): teams[clusters == k] for n, k in enumerate(in_turn)}
 
 
@@ -78,7 +80,7 @@ def groups_on_file(replay: Replay, offered: Flags, teams: Longs, pairing: Parall
         raise InputError(
             f"the matches of stage {replay.stage} do not show {pairing.count} groups of "
             f"{' or '.join(map(str, dict.fromkeys(sizes)))} that {pairing.within.words(False)}. Check the format or, "
-            f"if they have only begun, add a group column{replay.on_order}"
+            f"if they have only begun, add a group column or the fixtures to come{replay.on_order}"
         )
     return members, taken
 
@@ -111,7 +113,7 @@ def play_drawn_stage(replay: Replay, stage: Stage, before: Standings | None, sco
         if lacking := group.matches - int(taken.sum()):
             due = {team: stage.layout.games[seat] for seat, own in enumerate(members, places.start) for team in own}
             short = listing(replay.start.names[team] for team in teams if games[team] < due[team])
-            replay.notes.append(
+            replay.note_left(
                 f"stage {replay.stage} has {counted(lacking, 'match')} missing or still to play, of {short}"
             )
             if 4 * lacking > group.matches and (offered & replay.left).any():

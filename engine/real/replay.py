@@ -39,6 +39,7 @@ class LeagueReplay:
     stage: int = 1
     missing: int = 0
     notes: list[str] = field(default_factory=list)
+    notes_on_what_is_left: list[str] = field(default_factory=list)  # those of them that a forecast can do without
     drawn_groups: dict[int, str] = field(default_factory=dict)  # each team's latest
     lots: dict[int, Ints] = field(default_factory=dict)
     is_numbered_by_lot = False
@@ -46,8 +47,12 @@ class LeagueReplay:
     def __post_init__(self) -> None:
         real = self.start.matches
         self.home, self.away = real.home.astype(np.int64), real.away.astype(np.int64)
-        self.times = real.dates.astype(np.int64) if real.dates[0] < real.dates[-1] else np.arange(len(real.dates))
+        self.times = real.dates.astype(np.int64) if self.is_dated else np.arange(len(real.dates))
         self.left = np.ones(len(real.dates), bool)
+
+    @property
+    def is_dated(self) -> bool:
+        return len(np.unique(self.start.matches.dates)) > 1
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -70,18 +75,22 @@ class LeagueReplay:
     @property
     def on_order(self) -> str:
         """For the end of an error that the order of the rows may have caused."""
-        return "" if np.ptp(self.start.matches.dates) else ". Without dates, the rows must be in the order played"
+        return "" if self.is_dated else ". Without dates, the rows must be in the order played"
 
     def by_lot(self, level: Ints, purpose: int, refine: Refine) -> Ints:
         """A team that plays on has won the lot, or whatever stood for it, against one that does not."""
         if purpose not in self.lots:
-            teams, plays_on = len(level), self.meetings(self.left).any(axis=1)
+            teams, plays_on = len(level), (self.meetings(self.left) + self.start.listed_meetings).any(axis=1)
             self.lots[purpose] = (np.random.default_rng(0).permutation(teams) + teams * plays_on).astype(np.int32)
         return refine(level, self.lots[purpose][:, None])
 
     def shuffled(self, order: Sides, pots: Sequence[int], purpose: int, first_place: int) -> Sides:
         """The real draw shows in the matches."""
         return order
+
+    def note_left(self, note: str) -> None:
+        self.notes.append(note)
+        self.notes_on_what_is_left.append(note)
 
     def named(self, matches: Flags) -> str:
         return listing((self.start.titles[match] for match in np.flatnonzero(matches).tolist()), NAMED_MATCHES)
@@ -209,6 +218,4 @@ class LeagueReplay:
                 lead += -1 if lead > 0 else 1
         if self.missing:
             named = listing(titles + [""] * (self.missing - len(titles)), NAMED_MATCHES)
-            self.notes.append(
-                f"stage {self.stage} has {counted(self.missing, 'match')} missing or still to play: {named}"
-            )
+            self.note_left(f"stage {self.stage} has {counted(self.missing, 'match')} missing or still to play: {named}")

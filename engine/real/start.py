@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from leaguesweep.engine.arrays import Flags, Ints
+from leaguesweep.engine.arrays import Flags, Ints, Longs, meetings_of
 from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.formats.format import Contest, Stage
 from leaguesweep.engine.matches import Matches
@@ -23,6 +23,7 @@ class Start:
 
     For each match, `titles` name it, `deciders` are 1 or -1 where its host or its guest won after the goals shown,
     `play_offs` say whether it is known to be one, and `group_labels` name its group, where the file does.
+    `listed[side, fixture]` are the fixtures that the file has without a result, in order of date.
     """
 
     names: tuple[str, ...]
@@ -32,6 +33,11 @@ class Start:
     deciders: NDArray[np.integer]
     play_offs: Flags
     group_labels: Sequence[str]
+    listed: Longs
+
+    @property
+    def listed_meetings(self) -> Longs:
+        return meetings_of(self.listed[0], self.listed[1], len(self.names))
 
     def standings(self, contest: Contest) -> tuple[Standings, Replay]:
         """The table as far as the matches go. The replay has notes for the user."""
@@ -39,7 +45,7 @@ class Start:
         for replay.stage, stage in enumerate(contest.format.stages, 1):
             if table and not replay.left.any():
                 if not replay.missing:
-                    replay.notes.append(f"the file ends before stage {replay.stage}")
+                    replay.note_left(f"the file ends before stage {replay.stage}")
                 break
             if table and table.stage.is_drawn:
                 self.check_who_plays_on(replay, table, contest.format.stages[replay.stage - 1 :])
@@ -56,7 +62,7 @@ class Start:
                     f"file. Check the format{replay.on_order}"
                 )
             if replay.open_ties:
-                replay.notes.append(
+                replay.note_left(
                     f"a knockout of stage {replay.stage} is unfinished, so its open ties go to the higher seed"
                 )
                 break

@@ -14,11 +14,24 @@ from leaguesweep.engine.matches import Matches
 from leaguesweep.engine.real.replay import LeagueReplay
 
 
+@dataclass(frozen=True)
+class RealTie:
+    """`dates` count from the start of its stage, and `matches` are its numbers on file. An open one has no winner."""
+
+    stage: int
+    rules: Tie
+    dates: Ints
+    teams: tuple[int, int]
+    matches: Longs
+    winner: int | None
+
+
 @dataclass
 class Replay(LeagueReplay):
     """With the knockouts too. Who meets whom is as on file, whatever the bracket or the draw would have it."""
 
     open_ties: int = 0
+    ties: list[RealTie] = field(default_factory=list)
     beaten_by: dict[int, int] = field(default_factory=dict)  # in each team's last defeat
     defeats: Counter[tuple[int, int]] = field(default_factory=Counter)  # by stage and team
 
@@ -32,7 +45,7 @@ class Replay(LeagueReplay):
         order[[feed.number for _, pair in bracket.ties for feed in pair if feed.source == "seed"], 0] = [*teams]
         return order
 
-    def as_paired(self, pairs: Sides, teams: Sides) -> Sides:
+    def as_paired(self, pairs: Sides, teams: Sides, date: int) -> Sides:
         """Two teams are a tie if the next match of both is the same."""
         seeds = pairs[..., 0].T.ravel().tolist()
         next_match = {seed: self.matches_left(teams[seed, 0])[:1].tolist() for seed in seeds}
@@ -62,10 +75,15 @@ class Replay(LeagueReplay):
         upsets, left_before = np.zeros(high.shape, bool), self.left
         for number, pair in enumerate(zip(high.ravel().tolist(), low.ravel().tolist(), strict=True)):
             if needed is None or needed[number]:
-                open_before = self.open_ties
+                open_before, unused = self.open_ties, self.left
                 upsets[number] = upset = self.wins_series(tie, *pair) if tie.best_of > 1 else self.is_upset(tie, *pair)
-                if self.open_ties == open_before:
-                    self.beaten_by[pair[not upset]] = pair[upset]
+                found, winner = (
+                    np.flatnonzero(unused & ~self.left),
+                    pair[upset] if self.open_ties == open_before else None,
+                )
+                self.ties.append(RealTie(self.stage, tie, dates, pair, found, winner))
+                if winner is not None:
+                    self.beaten_by[pair[not upset]] = winner
                     self.defeats[self.stage, pair[not upset]] += 1
         return upsets, [self.take(left_before & ~self.left)]
 
