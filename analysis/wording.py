@@ -192,13 +192,19 @@ def chance_words(row: Mapping[str, Any]) -> str:
     return f"the title, {ends_words(row['top_places'], row['bottom_places'])}"
 
 
+def per_cent(row: Mapping[str, Any], name: str) -> str:
+    """A chance with its error, or without one where it is certain."""
+    chance, error = 100 * row[name], 100 * row[f"{name}_se"]
+    return with_error(chance, error, least=1, most=2) if error else f"{chance:.0f}"
+
+
+def group_words(row: Mapping[str, Any]) -> str:
+    places = " to ".join(map(str, dict.fromkeys([row["first_place"], row["last_place"]])))
+    return f"{places} before stage {row['stage']}"
+
+
 def chance_rows(rows: Iterable[Mapping[str, Any]]) -> list[dict[str, str]]:
-    """In per cent."""
     return [
-        {"club": row["club"]}
-        | {
-            f"{prize}, %": with_error(100 * row[prize], 100 * row[f"{prize}_se"], least=1, most=2)
-            for prize in ("title", "top", "relegation")
-        }
+        {"club": row["club"]} | {f"{prize}, %": per_cent(row, prize) for prize in ("title", "top", "relegation")}
         for row in rows
     ]

@@ -62,15 +62,15 @@ def compare(
     pool: Annotated[Wholes, Option(help="Draw this many clubs, and let the league take the strongest.")] = None,
     shared: Annotated[Wholes, Option(help="How many of the pool's strongest are scored apart.")] = None,
     clubs: Annotated[str | None, Option(help="A clubs file, to start from fitted or typed ratings.")] = None,
-    top_places: Annotated[int | None, Option(help="Places that lead to Europe. Default: a format's own, or 3.")] = None,
-    bottom_places: Annotated[int | None, Option(help="Places that go down. Default: a format's own, or 2.")] = None,
+    top_places: options.TopPlaces = None,
+    bottom_places: options.BottomPlaces = None,
     prize_places: Annotated[
         list[str] | None, Option(help="Every place that is worth more than the next, as in 1,4,17.")
     ] = None,
     seasons: options.Seasons = None,
     seed: options.Seed = None,
     metrics: options.Metrics = None,
-    workers: Annotated[int | None, Option(help="Threads to use, up to three.")] = None,
+    workers: options.Threads = None,
     engine: options.Engine = "numba",
     as_json: options.Json = False,
 ) -> None:

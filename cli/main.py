@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from leaguesweep.cli import clusters, compare, formats, matches, results, searches, sweeps
+from leaguesweep.cli import clusters, compare, forecasts, formats, matches, results, searches, sweeps
 from leaguesweep.cli.printing import Messages, say
 from leaguesweep.engine.errors import InputError, RunError
 
@@ -21,7 +21,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode="markdown",
 )
-for commands in (sweeps.app, compare.app, searches.app, results.app, formats.app, matches.app):
+for commands in (sweeps.app, compare.app, searches.app, results.app, formats.app, matches.app, forecasts.app):
     app.add_typer(commands)
 app.add_typer(clusters.app, name="cluster")
 

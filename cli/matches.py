@@ -1,35 +1,40 @@
 """Commands that read real results."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Option, Typer
 
 from leaguesweep.cli import options
+from leaguesweep.cli.match_options import (
+    Columns,
+    DateOrder,
+    Deduct,
+    Encoding,
+    File,
+    Files,
+    FittedModel,
+    Force,
+    Format,
+    Season,
+    Tier,
+    Tournament,
+    WinPoints,
+    check_is_page,
+    deductions_in,
+)
 from leaguesweep.cli.printing import out, print_json, print_table, progress_bar, say
-from leaguesweep.engine.errors import InputError
 
 app = Typer()
 
-File = Annotated[str, Argument(help="A results file (CSV, xlsx, JSON or Parquet), or its URL.")]
-Files = Annotated[list[str], Argument(help="Results files, or their URLs. Each may hold many seasons.")]
-Season = Annotated[
-    str | None, Option(help="The season to take from a file of many, as in 2016/17, or a range: 2016-2019.")
-]
-Tier = Annotated[str | None, Option(help="The league to take from a file of many.")]
-DateOrder = Annotated[Literal["dmy", "mdy", "ymd"] | None, Option(help="Their order, where the dates do not show it.")]
-Tournament = Annotated[str | None, Option(help="1 or 2, or Apertura or Clausura, where a season has two.")]
-Columns = Annotated[str | None, Option(help="Which column holds what, as in home=Heim,away=Gast,score=Ergebnis.")]
-Encoding = Annotated[str | None, Option(help="A text file's encoding, such as cp1254. Default: detected.")]
 Lambda = Annotated[float | None, Option("--lambda", help="The penalty on the ratings. Default: tuned.")]
 Rho = Annotated[float | None, Option(help="The prior correlation of attack and defence. Default: 0.45.")]
 Paper = Annotated[bool, Option("--paper", help="Follow the paper's code: no free intercept, its rounds, its tuning.")]
-Force = Annotated[bool, Option("--force", help="Replace the file at --out.")]
 
 
 @app.command()
 def fit(
     file: File,
-    model: Annotated[str, Option(help="correlated-poisson, poisson, dixon-coles or ordinal.")] = "correlated-poisson",
+    model: FittedModel = "correlated-poisson",
     lambda_: Lambda = None,
     rho: Rho = None,
     paper: Paper = False,
@@ -82,8 +87,7 @@ def backtest(
     from leaguesweep.analysis.wording import with_error
     from leaguesweep.study.user_files import check_page_free
 
-    if not path.lower().endswith((".html", ".htm")):
-        raise InputError(f"{path}: the plots are a web page. Give --out a name that ends in .html")
+    check_is_page(path)
     if len(files) > 1:  # else there may be no plots, and the work is short
         check_page_free(path, force)
     selection = study.Selection(season, tier, date_order, columns, encoding, tournament)
@@ -177,9 +181,9 @@ def calibrate(
 @app.command()
 def table(
     file: File,
-    format: Annotated[str, Option(help="A preset, a format file, or a format in the notation.")],
-    deduct: Annotated[list[str] | None, Option(help="Points taken off, as in 'Team=4'. Can be repeated.")] = None,
-    win_points: Annotated[float, Option(help="Points for a win.")] = 3,
+    format: Format,
+    deduct: Deduct = None,
+    win_points: WinPoints = 3,
     season: Season = None,
     tier: Tier = None,
     tournament: Tournament = None,
@@ -191,11 +195,7 @@ def table(
     """Give a real season's standings, and the rule that settled each tie."""
     from leaguesweep import study
 
-    deductions = {
-        team.strip().casefold(): points.strip() for team, _, points in (entry.rpartition("=") for entry in deduct or [])
-    }
-    if "" in deductions or len(deductions) < len(deduct or []):
-        raise InputError("deduct: write it as 'Team=4', once for each team")
+    deductions = deductions_in(deduct)
     selection = study.Selection(season, tier, date_order, columns, encoding, tournament)
     rows = study.table(file, format, deduct=deductions, win_points=win_points, selection=selection).to_dicts()
     if as_json:

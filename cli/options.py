@@ -33,3 +33,6 @@ Model = Annotated[
     list[str] | None,
     Option(help="The match model, such as dixon-coles, ordinal or mine.py:Elo. Default: correlated-poisson."),
 ]
+TopPlaces = Annotated[int | None, Option(help="Places that lead to Europe. Default: a format's own, or 3.")]
+BottomPlaces = Annotated[int | None, Option(help="Places that go down. Default: a format's own, or 2.")]
+Threads = Annotated[int | None, Option(help="Threads to use, up to three.")]

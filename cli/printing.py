@@ -3,6 +3,7 @@
 import json
 import logging
 import math
+import re
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -25,6 +26,7 @@ Row = Mapping[str, Any]
 out = Console(markup=False, highlight=False, emoji=False)
 errors = Console(markup=False, highlight=False, emoji=False, stderr=True)
 SECONDS_BETWEEN_LINES = 5
+FIGURE = re.compile(r"±|^[-+]?[\d.]+( to [-+]?[\d.]+)?$")
 
 
 def say(message: str, style: str | None = None) -> None:
@@ -100,7 +102,7 @@ def print_table(rows: Sequence[Row], title: str = "", notes: Sequence[str] = (),
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
     for name in rows[0] if rows else ():
         values = [row[name] for row in rows if row[name] not in (None, "")]
-        numeric = all(isinstance(value, int | float) or "±" in str(value) for value in values)
+        numeric = all(isinstance(value, int | float) or FIGURE.search(str(value)) for value in values)
         table.add_column(Text(name), justify="right" if numeric else "left", no_wrap=True)
     for row in rows:
         table.add_row(*(Text(cell_text(value, digits)) for value in row.values()))

@@ -1,7 +1,7 @@
 """The errors that users see as one line, without a traceback."""
 
 import difflib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 
@@ -16,8 +16,9 @@ class RunError(RuntimeError):
 def suggestion(word: str, choices: Iterable[str]) -> str:
     """The nearest choice, or else all of them."""
     known = list(choices)
-    near = difflib.get_close_matches(word.lower(), known, n=1)
-    return f"Did you mean '{near[0]}'?" if near else f"Choose from: {', '.join(known)}."
+    folded = {choice.lower(): choice for choice in known}
+    near = difflib.get_close_matches(word.lower(), folded, n=1)
+    return f"Did you mean '{folded[near[0]]}'?" if near else f"Choose from: {', '.join(known)}."
 
 
 @contextmanager
@@ -27,3 +28,11 @@ def under(path: str) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{path}{error}") from error.__cause__
+
+
+def number_among(teams: Sequence[str], name: str) -> int:
+    """Whatever its letter case and spacing."""
+    folded = [" ".join(team.casefold().split()) for team in teams]
+    if (key := " ".join(name.casefold().split())) not in folded:
+        raise InputError(f"has no team '{name}'. {suggestion(name, teams)}")
+    return folded.index(key)

@@ -8,7 +8,7 @@
 Simulate    compare, run, plan, search
 Results     open_results, analyze, status, sql, export
 Formats     formats, explain
-Real data   table, fit, backtest, calibrate
+Real data   table, forecast, fit, backtest, calibrate
 Clusters    cluster_init
 
 Bad input raises InputError, and work that cannot be finished RunError.
@@ -34,6 +34,7 @@ _HOMES = {
     "study.explain": ["Explanation", "explain"],
     "study.export": ["export"],
     "study.fit": ["Ratings", "fit"],
+    "study.forecast": ["Forecast", "forecast"],
     "study.formats": ["formats"],
     "study.open_results": ["open_results"],
     "study.plan": ["Plan", "plan"],
@@ -51,6 +52,7 @@ __all__ = [
     "Chart",
     "Comparison",
     "Explanation",
+    "Forecast",
     "InputError",
     "Plan",
     "PlayedSeasons",
@@ -68,6 +70,7 @@ __all__ = [
     "explain",
     "export",
     "fit",
+    "forecast",
     "formats",
     "open_results",
     "plan",
@@ -90,6 +93,7 @@ if TYPE_CHECKING:
     from leaguesweep.study.explain import Explanation, explain
     from leaguesweep.study.export import export
     from leaguesweep.study.fit import Ratings, fit
+    from leaguesweep.study.forecast import Forecast, forecast
     from leaguesweep.study.formats import formats
     from leaguesweep.study.open_results import open_results
     from leaguesweep.study.plan import Plan, plan

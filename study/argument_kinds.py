@@ -3,6 +3,7 @@
 Only the kind is judged here, as loosely as `plain` converts. Whoever uses a value checks its range.
 """
 
+import datetime
 import inspect
 import os
 import reprlib
@@ -35,6 +36,7 @@ WORDS = {
     str: "text",
     Literal: "text",
     Path: "a path",
+    datetime.date: "a date",
     Frame: "a table",
     Playable: "a model",
     Invertible: "a distribution",

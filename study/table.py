@@ -1,7 +1,9 @@
 """Give a real season's standings."""
 
+import datetime
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import product
 
@@ -14,7 +16,7 @@ from leaguesweep.analysis.matches.seasons import RealSeason
 from leaguesweep.analysis.matches.sources import ResultsSource
 from leaguesweep.analysis.matches.tables import standings
 from leaguesweep.analysis.matches.tournaments import chosen_tournament, tournaments
-from leaguesweep.engine.errors import InputError, suggestion
+from leaguesweep.engine.errors import InputError, number_among, under
 from leaguesweep.engine.formats.format import Contest, Format, sized
 from leaguesweep.engine.formats.points import POINT, Points
 from leaguesweep.engine.words import counted
@@ -36,23 +38,28 @@ def hundredths(points: object, what: str) -> int:
 
 
 def team_number(season: RealSeason, name: str) -> int:
-    folded = [team.casefold() for team in season.teams]
-    if (key := " ".join(name.casefold().split())) not in folded:
-        raise InputError(f"{season}: has no team '{name}'. {suggestion(name, season.teams)}")
-    return folded.index(key)
+    with under(f"{season}: "):
+        return number_among(season.teams, name)
 
 
-def tournament_under(rules: Format, season: RealSeason, wanted: str | int | None) -> RealSeason:
-    """The first, unless another is wanted. The format says how long one is, if it fits the season's teams."""
+def tournament_under(
+    rules: Format, season: RealSeason, wanted: str | int | None, day: datetime.date = datetime.date.min
+) -> RealSeason:
+    """That which is wanted, or else the last to have begun by a day, or the first.
+
+    The format says how long one is, if it fits the season's teams.
+    """
     try:
         fitted = sized(rules, len(season.teams))
     except InputError:
         fitted = None
     if wanted is not None:
         return chosen_tournament(season, str(wanted), fitted)
-    first, *others = tournaments(season, fitted)
+    first, *others = tournaments(season, fitted) if len(season.home) else [season]
     if not others or (fitted and fitted.matches > len(first.home) + len(season.teams)):
         return season
+    if others[0].days[0] <= day.toordinal() and day > datetime.date.min:
+        return others[0]
     later = counted(len(others[0].home), "match")
     log.warning(
         "%s: holds two tournaments, and this is the first. For the other %s, give --tournament 2.", season, later
@@ -69,6 +76,24 @@ def misspelling(season: RealSeason) -> str:
     return ""
 
 
+def deductions_of(season: RealSeason, deduct: Mapping[str, object] | None) -> dict[int, int]:
+    return {team_number(season, team): hundredths(points, "deduct") for team, points in (deduct or {}).items()}
+
+
+def points_under(rules: Format, win_points: float) -> Points:
+    return rules.points or Points(hundredths(win_points, "win_points"))
+
+
+@contextmanager
+def fitting(season: RealSeason, rules: Format) -> Iterator[None]:
+    """Name both in any error that says how they do not fit."""
+    try:
+        yield
+    except InputError as error:
+        hint = misspelling(season) if rules.is_cup else ""
+        raise InputError(f"{season}: '{rules.name}': {error}{hint and '.'}{hint}") from None
+
+
 def ranked_season(
     season: RealSeason,
     rules: Format,
@@ -77,14 +102,9 @@ def ranked_season(
     tournament: str | int | None = None,
 ) -> pl.DataFrame:
     season = tournament_under(rules, season, tournament)
-    deductions = {team_number(season, team): hundredths(points, "deduct") for team, points in (deduct or {}).items()}
-    points = rules.points or Points(hundredths(win_points, "win_points"))
-    try:
-        contest = Contest(sized(rules, len(season.teams)), points)
-        rows, notes = standings(season, contest, deductions)
-    except InputError as error:
-        hint = misspelling(season) if rules.is_cup else ""
-        raise InputError(f"{season}: '{rules.name}': {error}{hint and '.'}{hint}") from None
+    deductions, points = deductions_of(season, deduct), points_under(rules, win_points)
+    with fitting(season, rules):
+        rows, notes = standings(season, Contest(sized(rules, len(season.teams)), points), deductions)
     for note in notes:
         log.warning("%s: %s.%s", season, note, misspelling(season) if rules.is_cup and "unfinished" in note else "")
     return rows

@@ -12,6 +12,7 @@ YEAR = r"(\d{4}|\d\d)"
 SPAN = re.compile(rf"{YEAR} ?(?:[-/_ \u2013\u2014]|\.\.|to) ?{YEAR}")
 SEASON = r"\d{2,4}(?:[-/]\d{2,4})?"
 RANGE = re.compile(rf"({SEASON}) ?(?:[-:\u2013\u2014]|\.\.|to) ?({SEASON})")
+DAYS_A_YEAR = 365.25
 SPRING_ENDS = 7  # a season that starts before July and ends in that year is called by the one year
 
 
@@ -104,3 +105,11 @@ def picked(seasons: Sequence[Dated], wanted: str) -> list[int]:
     if (ends := RANGE.fullmatch(wanted)) and (low := years_in(ends[1])) and (high := years_in(ends[2])):
         return [at for at, own in enumerate(years) if low[0] <= (own.start or own.named or 0) <= high[0]]
     return []
+
+
+def start_years(seasons: Sequence[Dated]) -> list[float]:
+    """When each began: by their dates, or else by their labels, or else a year apart in the order given."""
+    if all(season.first != NO_DAY for season in seasons):
+        return [season.first / DAYS_A_YEAR for season in seasons]
+    years = [own.start or own.named or 0 for own in years_of(seasons)]
+    return [*years] if all(years) else [*range(len(seasons))]

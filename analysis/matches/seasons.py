@@ -70,6 +70,12 @@ class RealSeason:
         return bool((self.days != NO_DAY).any()) or any(fixture.date for fixture in self.unplayed)
 
     @property
+    def span(self) -> tuple[int, int]:
+        """The days of its first and last result or, before any, of its fixtures."""
+        days = self.days.tolist() or [fixture.date.toordinal() for fixture in self.unplayed if fixture.date]
+        return min(days, default=NO_DAY), max(days, default=NO_DAY)
+
+    @property
     def listed(self) -> Longs:
         """[side, fixture]: those of `unplayed` that are among its teams, in order of date, and undated ones first."""
         numbers = {team: number for number, team in enumerate(self.teams)}

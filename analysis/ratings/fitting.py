@@ -1,7 +1,7 @@
 """Fit ratings by Newton's method on the penalised likelihood."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -76,13 +76,18 @@ class Fits:
             self.check()
             start = np.zeros((len(self.used), likelihood.size))
             start[:, INTERCEPT] = likelihood.first_intercept
-        parameters, prior = start.copy(), lambdas[:, None, None] * self.penalty
-        if not lambdas.all():
-            prior = prior + self.centring
-        free = slice(HOME if likelihood.fixes_intercept(self.method.paper and bool(lambdas.all())) else INTERCEPT, None)
+        precision = lambdas[:, None, None] * self.penalty + (0 if lambdas.all() else self.centring)
+        is_fixed = likelihood.fixes_intercept(self.method.paper and bool(lambdas.all()))
+        return self.climb(start, 0.0, precision, HOME if is_fixed else INTERCEPT)
+
+    def climb(
+        self, start: Doubles, centre: Doubles | float, precision: Doubles, first_free: int
+    ) -> tuple[Doubles, Doubles]:
+        """Likewise, under any normal prior. The parameters before `first_free` stay as they start."""
+        likelihood, parameters, free = self.likelihood, start.copy(), slice(first_free, None)
         for _ in range(MAX_STEPS):
             gradient, hessian = likelihood.derivatives(parameters, self.used)
-            gradient, hessian = gradient - np.einsum("fij,fj->fi", prior, parameters), hessian + prior
+            gradient, hessian = gradient - np.einsum("fij,fj->fi", precision, parameters - centre), hessian + precision
             try:
                 step = np.linalg.solve(hessian[:, free, free], gradient[:, free, None])[..., 0]
             except np.linalg.LinAlgError:
@@ -121,7 +126,7 @@ class Fits:
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """Centred ratings [attack and defence, or rating; team], and their covariance in that order."""
+    """Ratings [attack and defence, or rating; team], and their covariance in that order."""
 
     season: RealSeason
     method: Method
@@ -132,29 +137,48 @@ class Fit:
     covariance: Doubles
     dependence: tuple[float, float] | None  # with its standard error
 
+    def centred_on(self, teams: Sequence[str]) -> "Fit":
+        """So that their mean ratings are 0. No match's chances change."""
+        weights = np.isin(self.season.teams, teams) / len(teams)
+        means, centre = self.ratings @ weights, np.kron(np.eye(len(self.ratings)), np.eye(len(weights)) - weights)
+        return replace(
+            self,
+            intercept=LIKELIHOODS[self.method.model](self.season).centred_intercept(self.intercept, means),
+            ratings=self.ratings - means[:, None],
+            covariance=centre @ self.covariance @ centre.T,
+        )
+
+    def of_teams(self, teams: Sequence[str]) -> tuple[Doubles, Doubles]:
+        """Their ratings and their covariance."""
+        numbers = np.array([*map(self.season.teams.index, teams)])
+        entries = np.concatenate([numbers + kind * len(self.season.teams) for kind in range(len(self.ratings))])
+        return self.ratings[:, numbers], self.covariance[np.ix_(entries, entries)]
+
+    @property
+    def settings(self) -> dict[str, float]:
+        """The model's parameters."""
+        rho = {"rho": self.method.rho} if "rho" in MODELS[self.method.model].keys else {}
+        dependence = {"dependence": self.dependence[0]} if self.dependence else {}
+        return {"intercept": self.intercept, "home_advantage": self.home_advantage, **rho, **dependence}
+
 
 def fit_season(season: RealSeason, method: Method, lambda_: float | None, dispersion: float = 1) -> Fit:
     """Without a lambda, it is tuned to the marginal likelihood. Each match counts for 1 / `dispersion`."""
     fits, teams = Fits.of(season, method, np.full((1, len(season.home)), 1 / dispersion)), len(season.teams)
     lambda_ = float(fits.tuned()[0]) if lambda_ is None else lambda_
     (parameters,), (hessian,) = fits.solve(np.array([lambda_], float))
-    ratings = parameters[RATINGS:].reshape(-1, teams)
-    means = ratings.mean(axis=1)
-    intercept = fits.likelihood.centred_intercept(parameters[INTERCEPT], means)
-    centre = np.eye(ratings.size) - fits.centring[RATINGS:, RATINGS:] / teams
     free = HOME if fits.likelihood.fixes_intercept(as_published=False) else INTERCEPT
-    covariance = centre @ np.linalg.inv(hessian[free:, free:])[RATINGS - free :, RATINGS - free :] @ centre
     found = fits.likelihood.dependence(fits.likelihood.predictors(parameters[None]), fits.used)
     return Fit(
         season,
         method,
         lambda_,
-        float(intercept),
+        float(parameters[INTERCEPT]),
         float(parameters[HOME]),
-        ratings - means[:, None],
-        covariance,
+        parameters[RATINGS:].reshape(-1, teams),
+        np.linalg.inv(hessian[free:, free:])[RATINGS - free :, RATINGS - free :],
         (float(found[0][0]), float(found[1][0])) if found else None,
-    )
+    ).centred_on(season.teams)
 
 
 def method_of(model: str, rho: float | None, paper: bool, lambda_: float | None) -> Method:
@@ -185,6 +209,6 @@ def poisson_dispersion(seasons: Sequence[RealSeason]) -> float:
         raise InputError(
             f"{seasons[0].source}: the scores vary at least {squares / freedom:.1f} times as much as Poisson counts, "
             "so a Poisson model would take luck for strength. Use the ordinal model, which counts only who won: "
-            "`fit --model ordinal --out clubs.toml`, and then `compare --clubs clubs.toml`"
+            "give `fit` or `forecast` --model ordinal. `compare --clubs` takes the file from `fit --out`"
         )
     return squares / freedom if freedom > 0 and special.chdtrc(freedom, squares) < ALLOWED_FOR_FROM else 1.0

@@ -57,7 +57,19 @@ class Figure:
     when: Row = field(default_factory=dict)
 
 
-Block = Text | Table | Code | Figure
+@dataclass(frozen=True)
+class HeatMap:
+    """Chances, by the name of their row. A line follows each of the columns in `lines`, counted from 1."""
+
+    kind: ClassVar[str] = "heat map"
+    caption: str
+    columns: Sequence[str]
+    rows: Mapping[str, Sequence[float]]
+    lines: Sequence[int] = ()
+    when: Row = field(default_factory=dict)
+
+
+Block = Text | Table | Code | Figure | HeatMap
 
 
 @dataclass(frozen=True)

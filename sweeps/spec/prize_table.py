@@ -25,6 +25,9 @@ class PrizeTable(Table):
         bottom = Prizes.bottom if self.bottom_places is None else self.bottom_places
         return Prizes(self.top_places or Prizes.top, bottom, tuple(sorted({*(self.prize_places or ())})))
 
+    def in_place_of(self, prizes: Prizes) -> Prizes:
+        return self.over(PrizeTable.model_construct(**prize_keys(prizes))).prizes
+
     def over(self, other: "PrizeTable | None") -> "PrizeTable":
         """These keys, and the other's where these are silent. Its lines go with its places, and yield with them."""
         fallback = other.stated_prizes if other else {}

@@ -105,9 +105,12 @@ class GridTable(ModelLists):
         return super().mend_for(key)
 
 
-class SweepFile(PrizeTable):
+class Sampling(PrizeTable):
     seasons: Annotated[Whole, Field(ge=2, le=MAX_SEASONS)] = DEFAULT_SEASONS
     seed: Annotated[Whole, Field(ge=0, le=MAX_SEED)] = 0
+
+
+class SweepFile(Sampling):
     metrics: Annotated[list[MetricName], BeforeValidator(metric_names)] = Field([])
     precision: Annotated[dict[MetricName, Annotated[Number, Field(gt=0, le=100)]], BeforeValidator(precision_table)] = (
         Field({})

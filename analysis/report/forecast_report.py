@@ -1,0 +1,136 @@
+"""A forecast in words and tables, for the screen and for its page."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from leaguesweep.analysis.report.blocks import Block, HeatMap, Report, Row, Section, Table, Text
+from leaguesweep.analysis.wording import ERRORS, ends_words, group_words, per_cent, with_error
+from leaguesweep.engine.formats.prizes import Prizes
+from leaguesweep.engine.words import listing
+
+STOPPING = "The table on points a match, and where playing on would leave each club"
+NAMED_FROM = 0.01  # the least chance that a sentence mentions
+
+
+@dataclass(frozen=True)
+class ForecastTables:
+    """Those of a `Forecast`. `state` says how far the season has come."""
+
+    season: str
+    state: str
+    prizes: Prizes
+    clubs: pl.DataFrame
+    groups: pl.DataFrame
+    accuracy: pl.DataFrame
+    notes: Sequence[str]
+
+    @property
+    def legend(self) -> str:
+        points = " Nine seasons in ten end within the range of points." if "points" in self.clubs else ""
+        return f"Played for: the title, {ends_words(self.prizes.top, self.prizes.bottom)}.{points} {ERRORS}"
+
+    def points_cells(self, club: Row) -> Row:
+        if "points" not in club:
+            return {}
+        return {
+            "played": club["played"],
+            "points": int(club["points"]) if club["points"].is_integer() else club["points"],
+            "expected": with_error(club["expected_points"], club["expected_points_se"], least=1, most=2),
+            "range": f"{club['points_low']:g} to {club['points_high']:g}",
+        }
+
+    @property
+    def club_rows(self) -> list[Row]:
+        prizes = ["title", "top", "relegation"][: 3 if self.prizes.bottom else 2]
+        return [
+            {"club": club["team"], **self.points_cells(club)}
+            | {f"{prize}, %": per_cent(club, prize) for prize in prizes}
+            for club in self.clubs.iter_rows(named=True)
+        ]
+
+    @property
+    def group_rows(self) -> list[Row]:
+        """Only while it is open who plays in which."""
+        rows = {team: {"club": team} for team in self.clubs["team"]}
+        for _, group in self.groups.group_by("stage", "first_place", maintain_order=True) if len(self.groups) else ():
+            for row in group.iter_rows(named=True) if not group["chance"].is_in([0.0, 1.0]).all() else ():
+                rows[row["team"]][f"{group_words(row)}, %"] = per_cent(row, "chance")
+        return [row for row in rows.values() if len(row) > 1]
+
+    @property
+    def stopped_rows(self) -> list[Row]:
+        return [
+            {"club": club["team"], "place": club["place_if_stopped"], "points a match": f"{club['points_a_match']:.3f}"}
+            | {f"{way}, %": per_cent(club, way) for way in ("higher", "same", "lower")}
+            for club in self.clubs.sort("place_if_stopped").iter_rows(named=True)
+        ]
+
+    @property
+    def stopped_verdict(self) -> list[str]:
+        order, bottom = self.clubs.sort("place_if_stopped").to_dicts(), self.prizes.bottom
+        sentences = [
+            f"Stopping now makes {order[0]['team']} champion, which playing on does in "
+            f"{per_cent(order[0], 'title')}% of seasons."
+        ]
+        if down := [f"{club['team']} ({per_cent(club, 'relegation')}%)" for club in order[len(order) - bottom :]]:
+            sentences.append(f"It relegates {listing(down)}, with the chance of that by playing on in brackets.")
+        played, stopped, gain = (
+            with_error(row["kendall_tau"], row["kendall_tau_se"], signed=row["ending"] == "difference")
+            for row in self.accuracy.iter_rows(named=True)
+        )
+        return [
+            *sentences,
+            f"Against the clubs' true order, Kendall's tau is {played} by playing on and {stopped} on stopping "
+            f"({gain}).",
+        ]
+
+    @property
+    def tables(self) -> dict[str, list[Row]]:
+        """For the screen, by title."""
+        tables = {f"{self.season}\n{self.state}": self.club_rows, "The chance of each group": self.group_rows}
+        tables[STOPPING] = self.stopped_rows if len(self.accuracy) else []
+        return {title: rows for title, rows in tables.items() if rows}
+
+    @property
+    def sentences(self) -> list[str]:
+        return [self.legend, *(self.stopped_verdict if len(self.accuracy) else ()), *self.notes]
+
+    def likeliest(self, prize: str, most: int) -> str:
+        ahead = self.clubs.filter(pl.col(prize) >= NAMED_FROM).sort(prize, descending=True).head(most)
+        return listing(f"{club['team']} {per_cent(club, prize)}%" for club in ahead.iter_rows(named=True))
+
+    @property
+    def heat_map(self) -> HeatMap:
+        largest = self.clubs["places_se"].explode().to_numpy().max()
+        return HeatMap(
+            f"The chance of each final place, in per cent. No standard error is above {100 * largest:.2f}.",
+            [str(place + 1) for place in range(len(self.clubs))],
+            dict(self.clubs.select("team", "places").iter_rows()),
+            self.prizes.lines(len(self.clubs)),
+        )
+
+    @property
+    def report(self) -> Report:
+        races = {
+            "Title": self.likeliest("title", 3),
+            "Relegation": self.likeliest("relegation", self.prizes.bottom + 2),
+        }
+        answer: list[Block] = [Text(f"{race}: {clubs}.", style="headline") for race, clubs in races.items() if clubs]
+        stopping: list[Block] = []
+        if len(self.accuracy):
+            stopping = [*map(Text, self.stopped_verdict), Table(STOPPING, self.stopped_rows)]
+        groups = [Table("The chance to play in each", self.group_rows)] if self.group_rows else []
+        return Report(
+            title=f"How will it end? {self.season}",
+            subtitle=self.state,
+            sections=[
+                Section("The forecast", "", [*answer, self.heat_map]),
+                Section("Points and prizes", self.legend, [Table("Each club", self.club_rows)]),
+                Section("Groups", "", groups),
+                Section("Playing on, or stopping now", "", stopping),
+                Section("What it assumes", "", [*map(Text, self.notes)]),
+            ],
+            data={},
+        )
