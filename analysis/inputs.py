@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from leaguesweep.analysis.estimates import degrees_of_freedom, student_t, wilson_interval
 from leaguesweep.analysis.queries import OWN
+from leaguesweep.engine.clubs import later_groups
 from leaguesweep.engine.formats.notation import PAPER_FORMATS
 from leaguesweep.engine.formats.points import Points
 from leaguesweep.engine.metrics import Metric
@@ -27,6 +28,9 @@ FORMAT_COLUMNS = pa.schema(
         **dict.fromkeys(["in_paper", "baseline", "named"], pa.bool_()),
         "ranking_rules": pa.int64(),
     }
+)
+GROUP_COLUMNS = pa.schema(
+    {"format": pa.string()} | dict.fromkeys(["teams", "group_number", "stage", "first_place", "last_place"], pa.int32())
 )
 
 
@@ -86,11 +90,23 @@ def share_intervals(shares: pa.Table) -> pa.Table:
 
 
 def club_names(sweep: Sweep) -> pa.Table:
-    tables = sweep.file.clubs.items()
+    """A pool numbers its clubs in the order in which they are admitted."""
+    named = {(clubs.name, bool(clubs.pool_size)): clubs.clubs for clubs in sweep.named_clubs}
     rows = [
-        {"clubs": name, "club_number": k, "club": club} for name, table in tables for k, club in enumerate(table.teams)
+        {"clubs": name, "pooled": pooled, "club_number": number, "club": club}
+        for (name, pooled), clubs in named.items()
+        for number, club in enumerate(clubs)
     ]
     return pa.Table.from_pylist(rows)
+
+
+def group_places(sweep: Sweep) -> pa.Table:
+    rows = [
+        dict(zip(GROUP_COLUMNS.names, (*key, number, stage + 1, places.start + 1, places.stop), strict=True))
+        for key, format in sweep.formats.items()
+        for number, (stage, places) in enumerate(later_groups(format))
+    ]
+    return pa.Table.from_pylist(rows, GROUP_COLUMNS)
 
 
 def metric_table(metrics: Mapping[str, Metric]) -> pa.Table:

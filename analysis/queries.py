@@ -6,6 +6,8 @@ from pathlib import Path
 
 import jinja2
 
+from leaguesweep.engine.clubs import CLUB_FIGURES
+from leaguesweep.engine.formats.points import POINT
 from leaguesweep.engine.metrics import FRACTIONS_A_UNIT, PAPER_METRICS, PERSISTENCE
 from leaguesweep.engine.models.distributions import NORMAL
 from leaguesweep.engine.models.match_models import MODEL_PARAMETERS
@@ -87,4 +89,6 @@ def script(name: str, sweep: Sweep) -> str:
         assumed_count=assumed_count(),
         usual_seeding=Strengths.usual_seeding,
         optional_keys=OPTIONAL_KEYS,
+        club_figures=CLUB_FIGURES,
+        point=POINT,
     )

@@ -26,7 +26,8 @@ from leaguesweep.sweeps.store.seals import digest
 MEMORY_MB, MEANS_A_MB = 350, 5_000  # DuckDB spills the rest to disk
 RANKS_A_BATCH = 1 << 20
 PLACE = pa.schema(dict.fromkeys(["cell_id", "first_season", "seasons"], pa.int64()))
-CLUB_PLACES = pa.schema([*PLACE, ("club_places", pa.list_(pa.int64()))])
+TOTALS = pa.field("club_totals", pa.list_(pa.float64()))
+CLUB_PLACES = pa.schema([*PLACE, ("club_places", pa.list_(pa.int64())), TOTALS])
 RANKS = dict.fromkeys(["final_ranks", "true_ranks"], pa.list_(pa.uint8()))
 SEASONS = pa.schema({"cell": pa.int32(), "season": pa.int64(), **RANKS})
 
@@ -80,7 +81,13 @@ def build_summaries(
 
 
 def build_club_chances(database: duckdb.DuckDBPyConnection, sweep: Sweep, parts: Iterable[pa.Table]) -> None:
-    database.register("placed", streamed(parts, CLUB_PLACES))
+    """Parts of store version 1 have no `club_totals`."""
+    whole = (
+        part if "club_totals" in part.schema.names else part.append_column(TOTALS, pa.nulls(len(part), TOTALS.type))
+        for part in parts
+    )
+    database.register("placed", streamed(whole, CLUB_PLACES))
+    database.register("group_places", inputs.group_places(sweep))
     database.register("club_names", inputs.club_names(sweep))
     database.execute(script("club_chances", sweep))
 

@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 
 from leaguesweep.analysis.queries import setting_keys_of
+from leaguesweep.engine.clubs import CLUB_FIGURES
 from leaguesweep.engine.formats.prizes import Prizes
 from leaguesweep.engine.metrics import METRICS, Metric
 from leaguesweep.engine.models.match_models import MODEL_PARAMETERS, MODELS
@@ -14,7 +15,12 @@ from leaguesweep.engine.words import counted, listing
 from leaguesweep.sweeps.cells import Sweep
 from leaguesweep.sweeps.store.manifest import Manifest
 
-ACROSS_SIZES = ("shared_kendall_tau", "best_wins")  # other metrics mean something else in a larger league
+# The lead figure first. Other metrics mean something else in a larger league.
+ACROSS_SIZES = ("shared_kendall_tau", "best_wins", "title_open_last_round", "dead_matches")
+NEW_SEASON = (
+    "Named clubs play a new season, from no points. For the rest of one that is under way, use `leaguesweep forecast`."
+)
+SIZES = {"teams": "team", "rounds": "round", "matches": "match"}
 ERRORS = "± is one Monte Carlo standard error."
 INCENTIVES = (
     "Simulated teams ignore incentives in the scoring: they play the same whatever a win or a goal is worth, "
@@ -74,13 +80,30 @@ def setting_words(row: Mapping[str, Any], keys: Sequence[str]) -> str:
     return ", ".join(words)
 
 
+def verdict_of(contrast: Mapping[str, Any]) -> str:
+    """For a metric of which more is better."""
+    return "better" if contrast["low"] > 0 else "worse" if contrast["high"] < 0 else "about as well"
+
+
+def option_rows(contrasts: pl.DataFrame, labels: Mapping[str, str]) -> list[dict[str, object]]:
+    """From the rows of `contrasts` against one status quo, the best option first. `labels` are by metric."""
+    lead, rows = contrasts.filter(metric=ACROSS_SIZES[0]).sort("difference", descending=True, maintain_order=True), []
+    gaps = {
+        (row["format"], row["teams"], row["metric"]): with_error(row["difference"], row["se"], signed=True)
+        for row in contrasts.iter_rows(named=True)
+    }
+    for row in lead.iter_rows(named=True):
+        option: dict[str, object] = {"option": row["format"], "ranks them": verdict_of(row)}
+        option |= {key: row[key] for key in SIZES}
+        own = (row["format"], row["teams"])
+        rows.append(option | {labels[name]: gaps.get((*own, name), "") for name in ACROSS_SIZES if name in labels})
+    return rows
+
+
 def status_quo_words(row: Mapping[str, Any]) -> str:
-    """From a row of `contrasts` on the shared clubs' tau."""
-    verdict = "better than" if row["low"] > 0 else "worse than" if row["high"] < 0 else "about as well as"
-    return (
-        f"{row['format']} ({row['teams']} teams) ranks the {row['shared']} strongest clubs {verdict} {row['versus']} "
-        f"({row['versus_teams']}): {with_error(row['difference'], row['se'], signed=True)} in Kendall's tau."
-    )
+    """From a row of `contrasts`."""
+    size = ", ".join(map(counted, (row[f"versus_{key}"] for key in SIZES), SIZES.values()))
+    return f"Each option less {row['versus']} ({size}), on the {row['shared']} clubs that play in all"
 
 
 def compares_scoring(sweep: Sweep) -> bool:
@@ -137,7 +160,10 @@ def incentive_notes(settings: pl.DataFrame, scoring: bool) -> list[str]:
 
 def comparison_caveats(cells: pl.DataFrame, scoring: bool) -> list[str]:
     """What a comparison of these cells assumes."""
-    caveats = incentive_notes(cells, scoring)
+    caveats = [*incentive_notes(cells, scoring), *([] if cells["clubs"].is_null().all() else [NEW_SEASON])]
+    has_unlike_prizes = cells.select("top_places", "bottom_places").n_unique() > 1
+    if has_unlike_prizes and NEW_SEASON in caveats:
+        caveats.append(UNLIKE_PRIZES)
     if cells["teams"].n_unique() > 1:
         caveats.append(NO_VERDICT_ON_SIZE if cells["pool"].has_nulls() else SHARED_CLUBS)
     return caveats
@@ -188,8 +214,8 @@ def gaps_in(about: Mapping[str, Any]) -> list[str]:
     return []
 
 
-def chance_words(row: Mapping[str, Any]) -> str:
-    return f"the title, {ends_words(row['top_places'], row['bottom_places'])}"
+def chance_words(chances: pl.DataFrame) -> str:
+    return f"the title, {ends_words(chances['top_places'][0], chances['bottom_places'][0])}"
 
 
 def per_cent(row: Mapping[str, Any], name: str) -> str:
@@ -199,12 +225,26 @@ def per_cent(row: Mapping[str, Any], name: str) -> str:
 
 
 def group_words(row: Mapping[str, Any]) -> str:
-    places = " to ".join(map(str, dict.fromkeys([row["first_place"], row["last_place"]])))
-    return f"{places} before stage {row['stage']}"
+    places = "-".join(map(str, dict.fromkeys([row["first_place"], row["last_place"]])))
+    return f"{places} after stage {row['stage'] - 1}"
 
 
-def chance_rows(rows: Iterable[Mapping[str, Any]]) -> list[dict[str, str]]:
-    return [
-        {"club": row["club"]} | {f"{prize}, %": per_cent(row, prize) for prize in ("title", "top", "relegation")}
-        for row in rows
-    ]
+def expected(row: Mapping[str, Any], name: str) -> str:
+    """A mean with its error, or without one where it never varies."""
+    error = row[f"{name}_se"]
+    return with_error(row[name], error, least=1, most=4) if error > 1e-6 else f"{row[name]:g}"
+
+
+def chance_rows(chances: pl.DataFrame, groups: pl.DataFrame, rivals: Sequence[str]) -> list[dict[str, str]]:
+    """From one cell's rows of `club_chances` and `club_groups`. The last group of a stage takes what is left."""
+    labels = ("points", "home matches", f"v {listing(rivals)}", "of those at home")
+    figures = {name: label for name, label in zip(CLUB_FIGURES, labels, strict=True) if not chances[name].has_nulls()}
+    rows = {
+        row["club"]: {"club": row["club"]}
+        | {f"{prize}, %": per_cent(row, prize) for prize in ("title", "top", "relegation")}
+        | {label: expected(row, name) for name, label in figures.items()}
+        for row in chances.iter_rows(named=True)
+    }
+    for row in groups.filter(pl.col("last_place") < pl.col("teams")).iter_rows(named=True):
+        rows[row["club"]][f"{group_words(row)}, %"] = per_cent(row, "chance")
+    return [*rows.values()]

@@ -61,7 +61,12 @@ def compare(
     drift_rounds: Annotated[Wholes, Option(help="The rounds in which a team drifts a season's worth.")] = None,
     pool: Annotated[Wholes, Option(help="Draw this many clubs, and let the league take the strongest.")] = None,
     shared: Annotated[Wholes, Option(help="How many of the pool's strongest are scored apart.")] = None,
-    clubs: Annotated[str | None, Option(help="A clubs file, to start from fitted or typed ratings.")] = None,
+    clubs: Annotated[
+        str | None, Option(help="A clubs file, to play a new season from fitted or typed ratings.")
+    ] = None,
+    rival: Annotated[
+        list[str] | None, Option(help="A named club, with which each club's meetings are counted.")
+    ] = None,
     top_places: options.TopPlaces = None,
     bottom_places: options.BottomPlaces = None,
     prize_places: Annotated[
@@ -102,6 +107,7 @@ def compare(
             pool=pool,
             shared=shared,
             clubs=clubs,
+            rival=rival,
             top_places=top_places,
             bottom_places=bottom_places,
             prize_places=places_in(prize_places),

@@ -2,15 +2,17 @@
 
 import polars as pl
 
-from leaguesweep.analysis.wording import chance_rows, chance_words, setting_words, with_error
+from leaguesweep.analysis.wording import ACROSS_SIZES, chance_rows, chance_words, setting_words, with_error
 from leaguesweep.cli.cells import print_caveats, print_cells, varying_keys
 from leaguesweep.cli.printing import print_json, print_table
+from leaguesweep.engine.clubs import CLUB_FIGURES
 from leaguesweep.study import Comparison
 
 
 def print_peers(cells: pl.DataFrame, comparison: Comparison) -> None:
     print_cells(cells, comparison.metrics)
-    names, varying = comparison.metrics, varying_keys(cells)
+    names, varying = [*comparison.metrics], varying_keys(cells)
+    names.sort(key=lambda name: "teams" in varying and name != ACROSS_SIZES[0])
     labels = [
         ", ".join(filter(None, [row["format"], setting_words(row, varying)])) for row in cells.iter_rows(named=True)
     ]
@@ -22,8 +24,22 @@ def print_peers(cells: pl.DataFrame, comparison: Comparison) -> None:
     if gaps:
         print_table(gaps, f"Paired differences from {labels[0]}")
     for label, cell in zip(labels, cells["cell"], strict=True) if len(comparison.club_chances) else ():
-        chances = comparison.club_chances.filter(cell=cell).to_dicts()
-        print_table(chance_rows(chances), f"Each club's chances under {label}: {chance_words(chances[0])}")
+        chances, groups = (rows.filter(cell=cell) for rows in (comparison.club_chances, comparison.club_groups))
+        print_table(
+            chance_rows(chances, groups, comparison.rivals),
+            f"Each club's chances under {label}: {chance_words(chances)}",
+        )
+
+
+def club_records(comparison: Comparison, cell: int) -> list[dict[str, object]]:
+    group = pl.struct("stage", "first_place", "last_place", "chance", "chance_se")
+    places = comparison.club_places.filter(cell=cell).group_by("club").agg(places="chance", places_se="chance_se")
+    groups = comparison.club_groups.filter(cell=cell).group_by("club").agg(groups=group)
+    figures = f"^({'|'.join(['title', 'top', 'relegation', *CLUB_FIGURES])})(_se)?$"
+    clubs = comparison.club_chances.filter(cell=cell).select("club", figures)
+    for more in places, groups:
+        clubs = clubs.join(more, on="club", how="left", maintain_order="left")
+    return clubs.to_dicts()
 
 
 def print_comparison(comparison: Comparison, as_json: bool) -> None:
@@ -31,9 +47,7 @@ def print_comparison(comparison: Comparison, as_json: bool) -> None:
     if as_json:
         rows, chances = cells.drop("peers").to_dicts(), comparison.club_chances
         for row in rows if len(chances) else ():
-            row["chances"] = (
-                chances.filter(cell=row["cell"]).select("club", "^(title|top|relegation)(_se)?$").to_dicts()
-            )
+            row["chances"] = club_records(comparison, row["cell"])
         print_json(rows)
         return
     for peers in cells.partition_by("peers", maintain_order=True):

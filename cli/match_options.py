@@ -11,7 +11,7 @@ Files = Annotated[list[str], Argument(help="Results files, or their URLs. Each m
 Season = Annotated[
     str | None, Option(help="The season to take from a file of many, as in 2016/17, or a range: 2016-2019.")
 ]
-Tier = Annotated[str | None, Option(help="The league to take from a file of many.")]
+Tier = Annotated[str | None, Option(help="The league to take from a file of many. fit and forecast take several: 1,2.")]
 DateOrder = Annotated[Literal["dmy", "mdy", "ymd"] | None, Option(help="Their order, where the dates do not show it.")]
 Tournament = Annotated[str | None, Option(help="1 or 2, or Apertura or Clausura, where a season has two.")]
 Columns = Annotated[str | None, Option(help="Which column holds what, as in home=Heim,away=Gast,score=Ergebnis.")]

@@ -1,6 +1,6 @@
 """Commands that read real results."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option, Typer
 
@@ -22,7 +22,10 @@ from leaguesweep.cli.match_options import (
     check_is_page,
     deductions_in,
 )
-from leaguesweep.cli.printing import out, print_json, print_table, progress_bar, say
+from leaguesweep.cli.printing import Row, out, print_json, print_table, progress_bar, say
+
+if TYPE_CHECKING:
+    from leaguesweep.study import Calibration
 
 app = Typer()
 
@@ -33,7 +36,7 @@ Paper = Annotated[bool, Option("--paper", help="Follow the paper's code: no free
 
 @app.command()
 def fit(
-    file: File,
+    files: Files,
     model: FittedModel = "correlated-poisson",
     lambda_: Lambda = None,
     rho: Rho = None,
@@ -48,11 +51,11 @@ def fit(
     force: Force = False,
     as_json: options.Json = False,
 ) -> None:
-    """Fit team ratings to one season."""
+    """Fit team ratings to one season, or follow them over several seasons and tiers."""
     from leaguesweep import study
 
     selection = study.Selection(season, tier, date_order, columns, encoding, tournament)
-    ratings = study.fit(file, model=model, lambda_=lambda_, rho=rho, paper=paper, selection=selection)
+    ratings = study.fit(files, model=model, lambda_=lambda_, rho=rho, paper=paper, selection=selection)
     if path:
         ratings.save(path, force)
         say(f"Wrote {path}")
@@ -125,6 +128,21 @@ def backtest(
         say(f"Plots: {path}")
 
 
+def resemblance_rows(league: "Calibration") -> list[Row]:
+    from leaguesweep.analysis.wording import with_error
+
+    return [
+        {
+            "figure": row["figure"],
+            "real": f"{row['real']:.2f}",
+            "simulated": with_error(row["simulated"], row["simulated_se"], least=2),
+            "interval": f"{row['low']:.2f} to {row['high']:.2f}",
+            "agrees": "yes" if row["inside"] else "NO",
+        }
+        for row in league.resemblance.iter_rows(named=True)
+    ]
+
+
 @app.command()
 def calibrate(
     files: Files,
@@ -132,7 +150,8 @@ def calibrate(
     path: Annotated[str, Option("--out", help="The sweep file to write.")] = "league.toml",
     force: Force = False,
     title_odds: Annotated[str | None, Option(help="Pre-season odds, in the columns team, odds and season.")] = None,
-    format: Annotated[str | None, Option(help="The format that orders the final tables, for --title-odds.")] = None,
+    format: Annotated[str | None, Option(help="The league's present format, as the sweep's baseline.")] = None,
+    idle: Annotated[bool, Option("--idle", help="Let teams with nothing at stake slacken, as estimated.")] = False,
     seed: options.Seed = None,
     season: Season = None,
     tier: Tier = None,
@@ -155,6 +174,7 @@ def calibrate(
             pool=pool,
             title_odds=title_odds,
             format=format,
+            idle=idle,
             seed=seed or 0,
             selection=selection,
             progress=progress,
@@ -164,10 +184,19 @@ def calibrate(
     if as_json:
         print_json(
             rows
+            + [
+                {"parameter": row.pop("figure"), "estimate": row["simulated"], **row}
+                for row in league.resemblance.to_dicts()
+            ]
             + [{"parameter": "title_odds_tau", "estimate": tau["kendall_tau"], "season": tau["season"]} for tau in taus]
         )
     else:
         print_table(rows, f"Estimates and 95% intervals, from {counted(league.seasons, 'season')}", digits=3)
+        if len(league.resemblance):
+            note = (
+                "± is one Monte Carlo error. The mean of as many simulated seasons is in the interval 95 times in 100."
+            )
+            print_table(resemblance_rows(league), f"Real beside simulated, {league.checked_on}", [note])
         if taus:
             print_table(
                 taus,

@@ -3,11 +3,11 @@
 import polars as pl
 
 from leaguesweep.analysis.outcome import Outcome
-from leaguesweep.analysis.queries import ASSUMPTIONS, FAMILY_KEYS, assumed_count
+from leaguesweep.analysis.queries import ASSUMPTIONS, FAMILY_KEYS, assumed_count, setting_keys_of
 from leaguesweep.analysis.report.page import REPORT
 from leaguesweep.analysis.report.rankings import averages_settings
 from leaguesweep.analysis.report.search_report import gain_rows, leaders, search_assumptions, search_prizes, verdict
-from leaguesweep.analysis.wording import ACROSS_SIZES, ERRORS, places_used, setting_words, with_error
+from leaguesweep.analysis.wording import ERRORS, option_rows, places_used, setting_words, status_quo_words, with_error
 from leaguesweep.cli.cells import MAX_ROWS, lower_is_better, print_caveats, print_cells, ranked
 from leaguesweep.cli.printing import out, print_json, print_table, say
 from leaguesweep.engine.words import counted
@@ -62,16 +62,18 @@ def print_gaps(contrasts: pl.DataFrame, sweep: Sweep) -> None:
         print_table(rows, "Paired differences from the shorter and the longer round robin with the same tie-breaks")
 
 
-def print_status_quo(contrasts: pl.DataFrame, sweep: Sweep) -> None:
-    contrasts = contrasts.filter(pl.col("metric").is_in(ACROSS_SIZES))
-    keys = [key for key in (*FAMILY_KEYS, *sweep.own_keys) if key == "teams" or contrasts[key].n_unique() > 1]
-    rows = [
-        {key: pair[key][0] for key in ("format", "versus", *keys)}
-        | {row["metric"]: with_error(row["difference"], row["se"], signed=True) for row in pair.iter_rows(named=True)}
-        for pair in contrasts.sort("versus", "format", maintain_order=True).partition_by("family", "format")[:MAX_ROWS]
-    ]
-    if rows:
-        print_table(rows, "Paired differences from the status quo, on one pool of clubs")
+def print_options(contrasts: pl.DataFrame, cells: pl.DataFrame, sweep: Sweep) -> None:
+    tables = contrasts.partition_by("versus_family", "versus", maintain_order=True)
+    for rows in tables[:MAX_SIZES]:
+        first = rows.row(0, named=True)
+        own = cells.filter(family=first["versus_family"])
+        fixed = [key for key in setting_keys_of(own.columns) if own[key].n_unique() == 1]
+        setting = setting_words(own.row(0, named=True), [key for key in fixed if key not in ("teams", "shared")])
+        over = f"; averaged over {count} settings" if (count := own["setting"].n_unique()) > 1 else ""
+        table = option_rows(rows, {name: name for name in sweep.recording.metrics})[:MAX_ROWS]
+        print_table(table, status_quo_words(first), [f"{setting}{over}. Paired: {ERRORS}"])
+    if len(tables) > MAX_SIZES:
+        out.print(f"The table `contrasts` and the report have {len(tables) - MAX_SIZES:,} more such tables.")
 
 
 def print_assumptions(results: Results, sweep: Sweep) -> None:
@@ -134,10 +136,14 @@ def print_search(outcome: Outcome, manifest: Manifest, as_json: bool) -> None:
 
 
 def print_sweep(results: Results, sweep: Sweep, as_json: bool) -> None:
-    """z-scores where there are settings to average over, and else the cells themselves."""
+    """Options across sizes, or z-scores where there are settings to average over, or else the cells themselves."""
     scores, cells = results.table("zscores"), results.table("cells")
+    options = results.sql("FROM contrasts WHERE kind = 'status_quo'")
+    spans_sizes = (options["teams"] != options["versus_teams"]).any()
     if as_json:
         print_json(scores.to_dicts())
+    elif spans_sizes:
+        print_options(options, cells, sweep)
     elif averages_settings(scores):
         print_zscores(results.sql(f"FROM zscores ORDER BY {assumed_count()}, family, rowid"), cells, sweep)
     elif cells.height:
@@ -153,8 +159,8 @@ def print_sweep(results: Results, sweep: Sweep, as_json: bool) -> None:
         )  # each block of a calibration has its own
         print_gaps(contrasts.join(alphas, on="family", maintain_order="left"), sweep)
     if not as_json:
-        if "shared_kendall_tau" in sweep.recording.metrics:
-            print_status_quo(results.sql("FROM contrasts WHERE kind = 'status_quo'"), sweep)
+        if not spans_sizes:
+            print_options(options, cells, sweep)
         print_assumptions(results, sweep)
         print_precision(results)
         print_caveats(cells, results.sql("SELECT compares_scoring FROM about").item())

@@ -5,9 +5,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from leaguesweep.engine.arrays import Doubles, Flags, Longs, by_season, rows_of
+from leaguesweep.engine.errors import number_among
 from leaguesweep.engine.formats.format import Format
 from leaguesweep.engine.matches import Matches
 from leaguesweep.engine.metrics import Seasons
+from leaguesweep.engine.models.strengths import NamedClubs, Strengths
 from leaguesweep.engine.standings import Standings
 
 # A club's `rival_visits` are those of its `rival_meetings` that it hosts.
@@ -43,20 +45,29 @@ def matches_by_side(matches: Matches, against: Flags | None = None) -> Longs:
     return np.array([np.bincount(side, minlength=teams * seasons).reshape(teams, seasons) for side in own])
 
 
+def rival_numbers(strengths: Strengths, rivals: Sequence[str]) -> list[int]:
+    return [number_among(strengths.clubs, rival) for rival in rivals] if isinstance(strengths, NamedClubs) else []
+
+
 def club_totals(seasons: Seasons, format: Format, rivals: Sequence[int], count: int) -> Doubles:
-    """[row, club], over `count` seasons: the sums of `CLUB_FIGURES`, their squares, and the `later_groups`."""
+    """[row, club], over `count` seasons: the sums of `CLUB_FIGURES`, their squares, and the `later_groups`.
+
+    Points are in hundredths. A figure that these seasons do not have is NaN.
+    """
     clubs, kernels = seasons.club_identities, seasons.simulation.kernels
     assert clubs is not None
-    figures, is_rival = np.zeros((len(CLUB_FIGURES), *clubs.shape), np.int32), np.isin(clubs, rivals)
+    figures = np.zeros((len(CLUB_FIGURES) if rivals else 2, *clubs.shape), np.int32)
     figures[0] = seasons.table.points
-    for matches in seasons.all_matches:
+    for matches in (matches for matches in seasons.all_matches if len(matches.dates)):
         if not matches.neutral:
             figures[1] += matches_by_side(matches)[0]
         if rivals:
-            hosted, visited = matches_by_side(matches, is_rival)
+            hosted, visited = matches_by_side(matches, np.isin(clubs, rivals))
             figures[2] += hosted + visited
             figures[3] += 0 if matches.neutral else hosted
     rows = np.array([*figures, *group_members(seasons.table, format)], np.int32)
     by_club = kernels.pick(rows, kernels.order_of(clubs))[..., :count].astype(np.float64)
-    sums, own = by_club.sum(axis=-1), by_club[: len(figures)]
-    return np.vstack([sums[: len(figures)], np.einsum("fcs,fcs->fc", own, own), sums[len(figures) :]])
+    own, moments = by_club[: len(figures)], np.full((2, len(CLUB_FIGURES), len(clubs)), np.nan)
+    moments[:, : len(own)] = own.sum(axis=-1), np.einsum("fcs,fcs->fc", own, own)
+    moments[:, 0] += 0 if format.has_points else np.nan
+    return np.vstack([*moments, by_club[len(figures) :].sum(axis=-1)])

@@ -28,7 +28,8 @@ _HOMES = {
     "engine.own.models": ["Side"],
     "study.analyze": ["analyze"],
     "study.backtest": ["Backtest", "backtest"],
-    "study.calibrate": ["Calibration", "calibrate"],
+    "study.calibrate": ["calibrate"],
+    "study.calibration": ["Calibration"],
     "study.cluster_init": ["cluster_init"],
     "study.compare": ["Comparison", "compare"],
     "study.explain": ["Explanation", "explain"],
@@ -87,7 +88,8 @@ if TYPE_CHECKING:
     from leaguesweep.engine.own.models import Side
     from leaguesweep.study.analyze import analyze
     from leaguesweep.study.backtest import Backtest, backtest
-    from leaguesweep.study.calibrate import Calibration, calibrate
+    from leaguesweep.study.calibrate import calibrate
+    from leaguesweep.study.calibration import Calibration
     from leaguesweep.study.cluster_init import cluster_init
     from leaguesweep.study.compare import Comparison, compare
     from leaguesweep.study.explain import Explanation, explain

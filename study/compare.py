@@ -25,6 +25,7 @@ from leaguesweep.study.arguments import (
     FormatLike,
     Metrics,
     Models,
+    Names,
     Numbers,
     Shapes,
     SweepLike,
@@ -63,7 +64,10 @@ class Comparison(Displayed, Charted):
         cells: Each format in each setting, with each metric and its `_se`.
         differences: Every pair of formats in a setting, on each metric, with its 95% interval.
         gaps: Each cell less the status quo among its `peers`, the cells that play the same clubs.
-        club_chances: For named clubs, each one's chance of the title, a top place and relegation.
+        club_chances: For named clubs, each one's chance of the title, a top place and relegation, its expected
+            points and home matches, and its meetings with the `rival`.
+        club_places: Each one's chance of each place.
+        club_groups: Each one's chance of each group that a later stage parts the table into.
         compares_scoring: Whether it sets point systems or goal-based tie-breaks against others.
     """
 
@@ -71,6 +75,8 @@ class Comparison(Displayed, Charted):
     differences: pl.DataFrame
     gaps: pl.DataFrame
     club_chances: pl.DataFrame
+    club_places: pl.DataFrame
+    club_groups: pl.DataFrame
     compares_scoring: bool
     _manifest: Manifest
     _rows: list[pa.Table]
@@ -79,6 +85,11 @@ class Comparison(Displayed, Charted):
     def metrics(self) -> Mapping[str, Metric]:
         """Those that were measured, by name."""
         return self._manifest.sweep.recording.metrics
+
+    @property
+    def rivals(self) -> tuple[str, ...]:
+        """The clubs that `rival_meetings` are with."""
+        return self._manifest.sweep.recording.rivals
 
     @property
     def table(self) -> pl.DataFrame:
@@ -137,6 +148,7 @@ def compare(
     pool: Wholes | None = None,
     shared: Wholes | None = None,
     clubs: ClubsLike | None = None,
+    rival: Names | None = None,
     top_places: int | None = None,
     bottom_places: int | None = None,
     prize_places: Wholes | None = None,
@@ -177,6 +189,8 @@ def compare(
         pool: Draw this many clubs, and let each league take the strongest.
         shared: How many of the pool's strongest are scored apart. By default those of the smallest league.
         clubs: Named clubs instead of drawn teams: `Ratings`, a clubs file, or a dict of what one would hold.
+            They play a new season: `forecast` plays the rest of a real one. A smaller league takes the first of them.
+        rival: A named club, or several, with which each club's meetings are counted.
         top_places: How many places lead to Europe. By default a format's own, or 3.
         bottom_places: How many go down. By default a format's own, or 2.
         prize_places: Every place that is worth more than the next.
@@ -218,7 +232,7 @@ def compare(
         "clubs": from_here(clubs),
     }
     prizes = {"top_places": top_places, "bottom_places": bottom_places, "prize_places": prize_places}
-    keys = {"seasons": seasons, "seed": seed, "metrics": metrics, **prizes}
+    keys = {"seasons": seasons, "seed": seed, "metrics": metrics, "rival": rival, **prizes}
     sweep = sweep_from(league, {"grid": grid}, NOT_THE_LEAGUE, "league", **keys)
     for note in *sweep.notes, *sweep.caveats:
         log.info(note)
@@ -229,5 +243,8 @@ def compare(
         database.execute(script("gaps", sweep))
         name_own_keys(database, sweep)
         cells, differences, gaps = (database.table(name).pl() for name in ("cells", "differences", "gaps"))
-        chances = database.table("club_chances").pl() if sweep.file.clubs else pl.DataFrame()
-    return Comparison(cells, differences, gaps, chances, compares_scoring(sweep), manifest, rows)
+        chances, places, groups = (
+            database.table(f"club_{name}").pl() if sweep.file.clubs else pl.DataFrame()
+            for name in ("chances", "places", "groups")
+        )
+    return Comparison(cells, differences, gaps, chances, places, groups, compares_scoring(sweep), manifest, rows)

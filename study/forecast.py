@@ -76,7 +76,9 @@ class Forecast(Displayed):
     def places(self) -> pl.DataFrame:
         """A row for each club and final place, with its `chance`."""
         place = pl.int_ranges(1, len(self.clubs) + 1)
-        return self.clubs.select("team", place=place, chance="places", chance_se="places_se").explode("place", "chance", "chance_se")
+        return self.clubs.select("team", place=place, chance="places", chance_se="places_se").explode(
+            "place", "chance", "chance_se"
+        )
 
     @checks_arguments
     def save_report(self, path: Source, force: bool = False) -> None:

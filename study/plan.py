@@ -16,6 +16,7 @@ from leaguesweep.study.arguments import (
     ClubsLike,
     FormatLike,
     Metrics,
+    Names,
     SweepLike,
     Wholes,
     from_here,
@@ -111,6 +112,7 @@ def plan(
     precision: float | str | Mapping[str, float] | None = None,
     precision_of: Literal["means", "differences"] | None = None,
     keep_seasons: bool | None = None,
+    rival: Names | None = None,
     baseline: FormatLike | None = None,
     round_robins: bool | None = None,
     grid: Keys | Iterable[Keys] | None = None,
@@ -137,6 +139,7 @@ def plan(
         precision: Play until 95% half-widths are this small: a number for Kendall's tau, or one for each metric.
         precision_of: Whether that is of "means" or of "differences".
         keep_seasons: Also store each season's final and true ranks.
+        rival: A named club, or several, with which each club's meetings are counted.
         baseline: With over 32 formats, the one that `differences` sets each against.
         round_robins: Add the shorter and the longer round robin next to each format.
         grid: A whole `[grid]` table, or several.
@@ -165,6 +168,7 @@ def plan(
         precision=precision,
         precision_of=precision_of,
         keep_seasons=keep_seasons,
+        rival=rival,
         baseline=from_here(baseline),
         round_robins=round_robins,
         grid=grid,

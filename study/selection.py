@@ -73,6 +73,11 @@ class Selection:
         if not isinstance(self.columns, str | Mapping | None):
             raise InputError("columns: needs a dict, such as {'home': 'Heim'}")
 
+    @property
+    def asks_for_one(self) -> bool:
+        """Whether a file of several seasons would leave it open which is meant."""
+        return self.season is None and len(arguments.listed(self.tier)) == 1 and "," not in str(self.tier)
+
     def on_file(self, source: ResultsSource, cup: bool = False) -> list[SeasonOnFile]:
         """All its seasons, of the wanted leagues. A `cup` is spared the checks that hold for leagues alone."""
         tiers = [str(tier) for tier in arguments.listed(self.tier) if tier is not None]

@@ -30,13 +30,29 @@ def kinds_of(block: GridTable, file: SweepFile) -> list[MatchModel]:
     return [file.model_named(name) for name in dict.fromkeys(block.model or [World.model.name])]
 
 
-def with_clubs(block: GridTable, file: SweepFile, name: str, clubs: ClubsTable) -> GridTable:
-    """The clubs settle the league's size and spread, and give the model's defaults."""
-    for key in "sigma", "pool", "skew", "strengths":
+def club_sizes(block: GridTable, name: str, clubs: ClubsTable, formats: list[Format]) -> list[int]:
+    usual = [] if all(format.teams for format in formats) else [clubs.league_size or len(clubs.teams)]
+    asked = {
+        "pool": block.pool or [],
+        "teams": block.teams or usual,
+        "format": [format.teams for format in formats if format.teams],
+    }
+    for key, sizes in asked.items():
+        if max(sizes, default=0) > len(clubs.teams):
+            raise InputError(
+                f"{key}: '{name}' has {len(clubs.teams)} clubs, too few for {max(sizes)}. For more, give `fit` the "
+                "tier below too"
+            )
+    return sorted({*asked["teams"], *asked["format"]})
+
+
+def with_clubs(block: GridTable, file: SweepFile, name: str, clubs: ClubsTable, formats: list[Format]) -> GridTable:
+    """The clubs settle the league's spread, and give its size and the model's defaults."""
+    for key in "sigma", "skew", "strengths":
         if getattr(block, key):
             raise InputError(f"{key}: named clubs have ratings of their own. Leave {key} out")
-    if block.teams not in (None, [len(clubs.teams)]):
-        raise InputError(f"teams: '{name}' has {len(clubs.teams)} clubs. Leave teams out")
+    sizes = club_sizes(block, name, clubs, formats)
+    pool = [len(clubs.teams)] if block.pool or sizes[0] < len(clubs.teams) else None
     block = block.model_copy(update={"model": block.model or (clubs.model_name and [clubs.model_name])})
     # A parameter of a user's model may share a name with ours, but not the meaning that it was fitted with.
     keys = {key for kind in kinds_of(block, file) if kind.name in MODELS for key in kind.settable}
@@ -45,7 +61,7 @@ def with_clubs(block: GridTable, file: SweepFile, name: str, clubs: ClubsTable) 
         if "alpha" in block.model_fields_set and block.alpha != [math.inf]:
             raise InputError("alpha: the matrix model has no drift. Leave alpha out")
         own["alpha"] = [math.inf]
-    return block.model_copy(update={**own, "clubs": name, "teams": [len(clubs.teams)]})
+    return block.model_copy(update={**own, "clubs": name, "teams": sizes, "pool": pool})
 
 
 def models_of(block: GridTable, kind: MatchModel) -> list[MatchModel]:
@@ -86,7 +102,8 @@ def worlds_of(
         strengths = list(strengths_of(block, file, teams, smallest))
         if clubs and block.clubs:
             with under("clubs: "):
-                kind, strengths[0] = clubs.build(block.clubs, kind)
+                kind, named = clubs.build(block.clubs, kind)
+            strengths = [named.as_pool(own.shared_clubs) if own.shared_clubs else named for own in strengths]
         options = optional(block.idle_attack), optional(block.idle_defence), optional(block.seeding)
         keys = block.alpha, strengths, models_of(block, kind), optional(block.drift_rounds), *options
         for alpha, own, model, drift_rounds, attack, defence, seeding in product(*keys):
@@ -106,7 +123,9 @@ def contests_of(block: GridTable, formats: list[Format], teams: int) -> tuple[Co
 
 
 def sizes_of(block: GridTable, formats: list[Format]) -> list[int]:
-    sizes = {*(block.teams or filter(None, (format.teams for format in formats)))}
+    """With a pool, sizes can be compared, so each format may bring its own."""
+    fixed = {format.teams for format in formats if format.teams}
+    sizes = {*(block.teams or ()), *(fixed if block.pool or not block.teams else ())}
     return sorted(sizes or [max(format.usual_teams for format in formats) or World.teams])
 
 

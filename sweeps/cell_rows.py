@@ -8,6 +8,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from leaguesweep.engine.arrays import Doubles
+from leaguesweep.engine.clubs import club_totals, rival_numbers
 from leaguesweep.engine.formats.points import POINT
 from leaguesweep.engine.kernels import kernels_of
 from leaguesweep.engine.metrics import FRACTIONS_A_UNIT, PERSISTENCE, Seasons
@@ -76,6 +78,8 @@ def run_task(task: Task) -> pa.Table:
     ranks = np.empty((2, rows, len(task.span) if recording.keep_seasons else 0, teams), np.uint8)
 
     club_places: dict[int, NDArray[np.int64]] = {}  # how often club c finished in place p, at c * teams + p
+    totals_by_club: dict[int, Doubles] = {}
+    rivals = [rival_numbers(league.world.strengths, recording.rivals) for league in task.leagues]
 
     def record(league: int, contest: int, block: range, seasons: Seasons) -> None:
         row = first_rows[league] + contest
@@ -90,6 +94,9 @@ def run_task(task: Task) -> pa.Table:
         if (clubs := seasons.club_identities) is not None:
             finishes = (clubs * teams + seasons.places)[:, : len(block)]
             club_places[row] = club_places.get(row, 0) + np.bincount(finishes.ravel(), minlength=teams**2)
+            format = task.leagues[league].contests[contest].format
+            more = club_totals(seasons, format, rivals[league], len(block)).ravel()
+            totals_by_club[row] = totals_by_club.get(row, 0) + more
         if recording.keep_seasons:
             where = slice(block.start - task.span.start, block.stop - task.span.start)
             ranks[:, row, where] = np.array([seasons.places.T, seasons.true_places.T])[:, : len(block)] + 1
@@ -109,6 +116,7 @@ def run_task(task: Task) -> pa.Table:
         if metric.fractional:
             columns[f"{name}_fractions"] = as_lists(fractions[:, index])
     columns["club_places"] = pa.array([club_places.get(row) for row in range(rows)], pa.list_(pa.int64()))
+    columns["club_totals"] = pa.array([totals_by_club.get(row) for row in range(rows)], pa.list_(pa.float64()))
     if recording.keep_seasons:
         columns["final_ranks"], columns["true_ranks"] = as_lists(ranks[0]), as_lists(ranks[1])
     return pa.table(columns)

@@ -4,11 +4,13 @@ import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 from leaguesweep.engine.formats.format import Contest, Format
 from leaguesweep.engine.metrics import PAPER_METRICS, Metric
 from leaguesweep.engine.models.strengths import Drawn, NamedClubs
 from leaguesweep.engine.models.world import WORLD_KEYS, World
+from leaguesweep.engine.words import listing
 from leaguesweep.sweeps.spec.sweep_file import SweepFile
 
 
@@ -56,6 +58,7 @@ class Recording:
 
     metrics: Mapping[str, Metric]
     keep_seasons: bool = False
+    rivals: tuple[str, ...] = ()
 
     @property
     def uses_prizes(self) -> bool:
@@ -92,7 +95,7 @@ class Sweep:
     @property
     def caveats(self) -> list[str]:
         """What its figures assume, beyond the keys that it states."""
-        return [*self.equal_clubs, *self.assumed_seeding]
+        return [*self.admitted_clubs, *self.equal_clubs, *self.assumed_seeding]
 
     @property
     def assumed_seeding(self) -> list[str]:
@@ -105,16 +108,34 @@ class Sweep:
             for words in sorted({by_clubs if block.clubs else drawn for block in silent})
         ]
 
+    @cached_property
+    def named_clubs(self) -> dict[NamedClubs, list[int]]:
+        """Each set of them, with the sizes that it is played at."""
+        sizes: dict[NamedClubs, set[int]] = {}
+        for world in (league.world for league in self.leagues if self.file.clubs):
+            if isinstance(world.strengths, NamedClubs):
+                sizes.setdefault(world.strengths, set()).add(world.teams)
+        return {clubs: sorted(own) for clubs, own in sizes.items()}
+
+    @property
+    def admitted_clubs(self) -> list[str]:
+        """Who plays at each size, where named clubs are a pool."""
+        notes = []
+        for clubs, sizes in ((clubs, sizes) for clubs, sizes in self.named_clubs.items() if clubs.pool_size):
+            added = "".join(f"; {size} adds {listing(clubs.clubs[last:size])}" for last, size in pairwise(sizes))
+            notes.append(
+                f"A league takes the first clubs of '{clubs.name}' by {'seed' if any(clubs.seeds) else 'rating'}: "
+                f"{sizes[0]} end with {clubs.clubs[sizes[0] - 1]}{added}."
+            )
+        return [*dict.fromkeys(notes)]
+
     @property
     def equal_clubs(self) -> list[str]:
         """A caveat for each set of named clubs in which strength does not settle the true ranking."""
-        named = {league.world.strengths for league in self.leagues} if self.file.clubs else set()
-        return sorted(
-            f"Some clubs of '{clubs.name}' are exactly equal. Lots order them in the true ranking, unless "
-            "drift parts them."
-            for clubs in named
-            if isinstance(clubs, NamedClubs) and clubs.has_equals
-        )
+        return [
+            f"Some clubs of '{name}' are exactly equal. Lots order them in the true ranking, unless drift parts them."
+            for name in sorted({clubs.name for clubs in self.named_clubs if clubs.has_equals})
+        ]
 
     @cached_property
     def effort_lines(self) -> dict[tuple[str, int], list[int]]:
@@ -136,4 +157,4 @@ class Sweep:
         if search := self.file.search:
             needed |= {search.objective, search.suspense, *search.floor}
         metrics = {name: metric for name, metric in self.file.known_metrics.items() if name in needed}
-        return Recording(metrics, self.file.keep_seasons)
+        return Recording(metrics, self.file.keep_seasons, tuple(self.file.rival or ()))

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from leaguesweep.engine.errors import InputError, under
+from leaguesweep.engine.errors import InputError, number_among, under
 from leaguesweep.engine.formats.format import Contest, Format
 from leaguesweep.engine.models.world import World
 from leaguesweep.sweeps.baselines import neighbouring_round_robins, search_baseline
@@ -56,6 +56,15 @@ class Expansion:
             raise InputError(f"format: round_robins adds a format named '{taken[0]}'. Rename yours")
         return added
 
+    def rivals(self) -> list[str] | None:
+        """As the clubs spell them."""
+        if (rivals := self.file.rival) and not self.clubs:
+            raise InputError("rival: only named clubs have one. Give `clubs`")
+        for name, clubs in self.clubs.items():
+            with under(f"rival: '{name}' "):
+                rivals = rivals and sorted({[*clubs.teams][number_among([*clubs.teams], rival)] for rival in rivals})
+        return rivals
+
     def count(self, block: GridTable) -> None:
         """Before the cells are made, so that a vast grid is refused at once."""
         combinations = math.prod(
@@ -67,13 +76,12 @@ class Expansion:
 
     def add(self, block: GridTable) -> GridTable:
         """Gives the block with its names and sizes spelled out."""
-        clubs = None
+        with under("format: "):
+            formats, clubs = [self.format_named(text) for text in dict.fromkeys(block.format)], None
         if block.clubs:
             with under("clubs: "):
                 name, clubs = self.clubs_named(block.clubs)
-            block = with_clubs(block, self.file, name, clubs)
-        with under("format: "):
-            formats = [self.format_named(text) for text in dict.fromkeys(block.format)]
+            block = with_clubs(block, self.file, name, clubs, formats)
         sizes = sizes_of(block, formats)
         self.notes += check_block(block, self.file, formats, sizes)
         block = block.model_copy(update={"format": [format.name for format in formats], "teams": sizes})
@@ -110,8 +118,6 @@ def with_baseline(file: SweepFile, limits: SearchTable, folder: Path) -> SweepFi
 def check_sweep(sweep: Sweep) -> None:
     """What only the whole sweep shows."""
     file = sweep.file
-    if file.baseline and not any(file.baseline in block.format for block in file.grid):
-        raise InputError(f"baseline: '{file.baseline}' is not in the grid. Add it to the formats")
     if file.search and len({(league.world.teams, c.points) for league in sweep.leagues for c in league.contests}) > 1:
         raise InputError("search: it takes one value of teams and one of win_points. Run one for each")
     targets = *file.precision, file.search and file.search.objective
@@ -127,12 +133,23 @@ def expand(file: SweepFile, name: str, folder: Path = Path()) -> Sweep:
     if file.search:
         file = with_baseline(file, file.search, folder)
     found, blocks = Expansion(file, folder), []
-    for number, block in enumerate(file.grid, 1):
-        with under(f"grid[{number}]." if len(file.grid) > 1 else "grid."):
-            blocks.append(found.add(block))
+    places, named = [f"grid[{k}]." if len(file.grid) > 1 else "grid." for k, _ in enumerate(file.grid, 1)], set[str]()
+    for place, block in zip(places, file.grid, strict=True) if file.baseline else ():
+        with under(f"{place}format: "):
+            named |= {found.format_named(text).name for text in block.format}
     with under("baseline: "):
         baseline = found.format_named(file.baseline).name if file.baseline else None
-    spelled_out = {"grid": blocks, "formats": found.formats, "clubs": found.clubs, "baseline": baseline}
+    added = [file.baseline] if file.baseline and baseline not in named else []
+    for place, block in zip(places, file.grid, strict=True):
+        with under(place):
+            blocks.append(found.add(block.model_copy(update={"format": [*added, *block.format]})))
+    spelled_out = {
+        "grid": blocks,
+        "formats": found.formats,
+        "clubs": found.clubs,
+        "baseline": baseline,
+        "rival": found.rivals(),
+    }
     leagues = tuple(League(world, contests) for world, contests in found.leagues.items())
     sweep = Sweep(name, file.model_copy(update=spelled_out), leagues, tuple(dict.fromkeys(found.notes)))
     check_sweep(sweep)

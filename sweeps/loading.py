@@ -12,7 +12,7 @@ from leaguesweep.sweeps.code.declarations import with_code_named
 from leaguesweep.sweeps.code.trial import tried
 from leaguesweep.sweeps.grid import expand
 from leaguesweep.sweeps.inline_tables import with_tables_named
-from leaguesweep.sweeps.overrides import Keys, changed_grid, fitted_alphas, overlaid
+from leaguesweep.sweeps.overrides import Keys, changed_grid, fitted_alphas, overlaid, with_league
 from leaguesweep.sweeps.spec.schema import checked, read_toml, snake
 from leaguesweep.sweeps.spec.sweep_file import SweepFile, find_sweep
 
@@ -69,7 +69,8 @@ def load_sweep(
         given, name, source, folder = read_toml(path), path.stem, str(sweep), path.parent
     elif sweep is not None:
         given, source = dict(sweep), argument
-    given = {key: value for key, value in given.items() if snake(key) not in without}
+    with under(f"{source}: league: "):
+        given = {key: value for key, value in with_league(given, folder).items() if snake(key) not in without}
     tables = {snake(key): value for key, value in given.items()}
     if "search" in within and "search" not in tables:
         name = f"{name}-search" if isinstance(sweep, str | Path) else "search"

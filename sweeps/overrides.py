@@ -1,11 +1,12 @@
 """Let a caller's arguments replace the keys of a sweep's tables."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.words import listing
-from leaguesweep.sweeps.spec.schema import checked, snake
+from leaguesweep.sweeps.spec.schema import checked, read_toml, snake
 from leaguesweep.sweeps.spec.sweep_file import GridTable
 
 CALIBRATED_KEYS = ("alpha", "sigma", "rho", "intercept", "home_advantage")
@@ -19,7 +20,8 @@ def overlaid(given: Any, changes: Keys) -> Any:
     if not isinstance(given, Mapping):
         return given
     new = {key: value for key, value in changes.items() if value is not None}
-    return {**{key: value for key, value in given.items() if snake(key) not in new}, **new}
+    replaced = {*map(snake, new)}
+    return {**{key: value for key, value in given.items() if snake(key) not in replaced}, **new}
 
 
 def fitted_alphas(grid: Any) -> list[Any]:
@@ -40,3 +42,20 @@ def changed_grid(grid: Any, changes: Keys) -> Any:
             )
         grid, changes = [block for block in grid if block["alpha"] in wanted], {**changes, "alpha": None}
     return overlaid(grid, changes)
+
+
+def with_league(given: Keys, folder: Path) -> Keys:
+    """A sweep that names a `league` is that file, with its own keys in place of the league's."""
+    own = {snake(key): value for key, value in given.items()}
+    if "league" not in own:
+        return given
+    if not isinstance(name := own.pop("league"), str):
+        raise InputError('needs the name of a sweep file, such as "league.toml"')
+    league = {snake(key): value for key, value in read_toml(folder / Path(name).expanduser()).items()}
+    tables = {key: value for key, value in own.items() if isinstance(value, Mapping) and key in league}
+    own |= {key: overlaid(league[key], table) for key, table in tables.items() if key != "grid"}
+    blocks = []
+    for block in own["grid"] if isinstance(own.get("grid"), list) else [own.get("grid", {})]:
+        changed = changed_grid(league.get("grid", {}), block) if isinstance(block, Mapping) else block
+        blocks += changed if isinstance(changed, list) else [changed]
+    return {**league, **own, "grid": blocks}

@@ -1,6 +1,6 @@
 """Estimate a league's parameters by matching simulated seasons to its real ones (indirect inference).
 
-For each alpha in a grid, four moments fix the other four parameters. The fifth, which measures changes of
+For each alpha in a grid, six moments fix the other six parameters. The seventh, which measures changes of
 form, then says which alphas the real seasons allow.
 """
 
@@ -44,17 +44,21 @@ class LeagueFit:
     settings: list[dict[str, float]]
     lowest_alpha_tried: float
 
+    @property
+    def middle_setting(self) -> dict[str, float]:
+        return self.settings[len(self.settings) // 2]
+
 
 def drift_at(z: float, drifts: Doubles, scores: Doubles) -> float:
-    """The 1 / alpha at which the fifth moment's z-score, which falls with drift, is z."""
+    """The 1 / alpha at which the last moment's z-score, which falls with drift, is z."""
     return float(np.sqrt(np.interp(-z, np.maximum.accumulate(-scores), drifts**2)))
 
 
 def parameter_estimates(unknowns: Doubles, covariance: Doubles) -> dict[str, tuple[float, float, float]]:
-    keys, (_, _, strength, style) = world_keys(unknowns), unknowns
+    keys, (_, _, strength, style, _, _) = world_keys(unknowns), unknowns
     variance, rho, reach = keys["sigma"] ** 2, keys["rho"], Z * np.sqrt(np.diag(covariance))
     slopes = np.array([[0.5, 0.5], np.array([style, -strength]) / (2 * variance**2)])
-    variance_reach, rho_reach = Z * np.sqrt(np.diag(slopes @ covariance[2:, 2:] @ slopes.T))
+    variance_reach, rho_reach = Z * np.sqrt(np.diag(slopes @ covariance[2:4, 2:4] @ slopes.T))
     # A variance's error grows with it, so its interval reaches further up than down.
     low = math.sqrt(max(variance - variance_reach, 0))
     high = math.sqrt(variance + variance_reach * (1 + min(variance_reach / variance, 1)))
@@ -63,7 +67,7 @@ def parameter_estimates(unknowns: Doubles, covariance: Doubles) -> dict[str, tup
         "rho": (rho, max(rho - rho_reach, -1), min(rho + rho_reach, 1)),
         **{
             name: (keys[name], keys[name] - reach[k], keys[name] + reach[k])
-            for k, name in enumerate(("intercept", "home_advantage"))
+            for k, name in {0: "intercept", 1: "home_advantage", 4: "dependence", 5: "skew"}.items()
         },
     }
 

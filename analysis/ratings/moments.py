@@ -1,4 +1,4 @@
-"""Five numbers that sum up a season's scores. `calibrate` looks for the league whose simulated seasons match them.
+"""Seven numbers that sum up a season's scores. `calibrate` looks for the league whose simulated seasons match them.
 
 They need only be computed alike for real and simulated seasons: simulation takes care of their biases.
 """
@@ -13,11 +13,28 @@ from scipy import sparse
 
 from leaguesweep.analysis.matches.seasons import RealSeason
 from leaguesweep.analysis.ratings.likelihoods import FOOTBALL_GOALS
-from leaguesweep.engine.arrays import Doubles, Longs
+from leaguesweep.engine.arrays import Doubles, Longs, meetings_of
 from leaguesweep.engine.errors import InputError
 
 FEWEST_GAMES = 6
 WAVES = (1, 2)
+
+
+def meetings_and_dates(season: RealSeason) -> tuple[Longs, Longs]:
+    """For each match: which meeting of its pair it is, from 1, and the first date on which both sides are free."""
+    met, next_free = Counter[frozenset[int]](), np.zeros(len(season.teams), int)
+    meeting, dates = np.empty_like(season.home), np.empty_like(season.home)
+    for match, pair in enumerate(zip(season.home.tolist(), season.away.tolist(), strict=True)):
+        met[frozenset(pair)] += 1
+        meeting[match], dates[match] = met[frozenset(pair)], next_free[[*pair]].max()
+        next_free[[*pair]] = dates[match] + 1
+    return meeting, dates
+
+
+def whole_legs(season: RealSeason) -> int:
+    """How often every pair has met."""
+    teams = len(season.teams)
+    return int(meetings_of(season.home, season.away, teams)[np.triu_indices(teams, 1)].min())
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,15 +54,9 @@ class Calendar:
     @classmethod
     def of(cls, season: RealSeason) -> tuple["Calendar", Longs]:
         """With the scores. Matches after a split are left out, since earlier results chose their pairs."""
-        teams, met, next_free = len(season.teams), Counter[frozenset[int]](), np.zeros(len(season.teams), int)
-        meeting, dates = np.empty_like(season.home), np.empty_like(season.home)
-        for match, pair in enumerate(zip(season.home.tolist(), season.away.tolist(), strict=True)):
-            met[frozenset(pair)] += 1
-            meeting[match], dates[match] = met[frozenset(pair)], next_free[[*pair]].max()
-            next_free[[*pair]] = dates[match] + 1
-        everyone_met = len(met) == teams * (teams - 1) // 2
-        halfway = everyone_met and min(met.values()) == 1 and meeting.max() == 2 and len(dates) > 1.5 * len(met)
-        kept = meeting <= (min(met.values()) if everyone_met and not halfway else meeting.max())
+        teams, (meeting, dates), legs = len(season.teams), meetings_and_dates(season), whole_legs(season)
+        halfway = legs == 1 and meeting.max() == 2 and len(dates) > 0.75 * teams * (teams - 1)
+        kept = meeting <= (legs if legs and not halfway else meeting.max())
         home, away = season.home[kept], season.away[kept]
         if teams < 4 or np.bincount([*home, *away], minlength=teams).min() < FEWEST_GAMES:
             raise InputError(
@@ -79,8 +90,8 @@ class Calendar:
     def moments(self, goals: NDArray[np.integer]) -> Doubles:
         """[moment, season], from goals [side, match, season].
 
-        They are the away goals, the home side's edge, the variance of points a match, that of attack less defence,
-        and how much form changes in the season.
+        They are the log of a side's goals, home less away wins, the variance of points a match, that of attack less defence,
+        the share of draws, the skewness of points, and how much form changes in the season.
         """
         scored = np.minimum(goals, self.most_goals).astype(float)
         usual, games = (scored.sum(axis=1) + 0.5) / len(self.home), self.totals.sum(axis=1)[:, None]
@@ -96,4 +107,7 @@ class Calendar:
         form = np.log1p(swings / (8 * (surprise**2).mean(axis=0) + 1e-9)).mean(axis=0)
         earned = 3.0 * (goals > goals[::-1]) + (goals == goals[::-1])
         points = self.totals @ earned.reshape(-1, goals.shape[-1]) / games
-        return np.array([np.log(usual[1]), np.log(usual[0] / usual[1]), points.var(axis=0), (a - d).var(axis=0), form])
+        skewness = ((points - points.mean(axis=0)) ** 3).mean(axis=0) / (points.var(axis=0) + 1e-9) ** 1.5
+        edge = np.sign(goals[0] - goals[1]).mean(axis=0)
+        main = np.log(usual.mean(axis=0)), edge, points.var(axis=0), (a - d).var(axis=0)
+        return np.array([*main, (goals[0] == goals[1]).mean(axis=0), skewness, form])

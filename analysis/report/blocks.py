@@ -68,6 +68,13 @@ class HeatMap:
     lines: Sequence[int] = ()
     when: Row = field(default_factory=dict)
 
+    @classmethod
+    def of_places(
+        cls, rows: Mapping[str, Sequence[float]], largest_error: float, lines: Sequence[int], when: Row
+    ) -> "HeatMap":
+        caption = f"The chance of each final place, in per cent. No standard error is above {100 * largest_error:.2f}."
+        return cls(caption, [str(place + 1) for place in range(len(rows))], rows, lines, when)
+
 
 Block = Text | Table | Code | Figure | HeatMap
 

@@ -8,9 +8,9 @@ from leaguesweep.analysis.report.blocks import Block, Figure, Section, Table, Te
 from leaguesweep.analysis.report.findings import MAX_FORMATS, MAX_LINES, Findings, groups, rows_of
 from leaguesweep.analysis.report.rankings import BARS
 from leaguesweep.analysis.wording import (
-    ACROSS_SIZES,
     NO_VERDICT_ON_SIZE,
     incentive_notes,
+    option_rows,
     setting_words,
     status_quo_words,
     with_error,
@@ -51,18 +51,14 @@ def points_for_a_win(findings: Findings) -> tuple[Section, dict[str, pl.DataFram
 
 def format_contrasts(findings: Findings, kind: str) -> list[Block]:
     blocks: list[Block] = []
-    metrics = [metric for metric in findings.metrics if kind != "status_quo" or metric.name in ACROSS_SIZES]
+    metrics = findings.metrics
     for family, rows in groups(findings.contrasts.filter(kind=kind), "family"):
         for start in range(0, len(metrics), 3):
             labels = {metric.name: metric.label for metric in metrics[start : start + 3]}
             table = [
                 {"Format": pair["format"]}
                 | ({} if kind == "assumptions" else {"Against": pair["versus"]})
-                | (
-                    {"Matches": f"{some['matches'][0] - some['versus_matches'][0]:+}"}
-                    if kind in ("round_robin", "status_quo")
-                    else {}
-                )
+                | ({"Matches": f"{some['matches'][0] - some['versus_matches'][0]:+}"} if kind == "round_robin" else {})
                 | dict.fromkeys(labels.values(), "")
                 | {
                     labels[r["metric"]]: with_error(r["difference"], r["se"], True)
@@ -97,13 +93,22 @@ def structure(findings: Findings) -> Section:
 
 
 def status_quo(findings: Findings) -> Section:
-    rows = findings.contrasts.filter(kind="status_quo", metric="shared_kendall_tau")
+    blocks: list[Block] = []
+    labels = {metric.name: metric.label for metric in findings.metrics}
+    for key, rows in groups(findings.contrasts.filter(kind="status_quo"), "sizing", "versus_family", "versus"):
+        first, table, when = rows.row(0, named=True), option_rows(rows, labels), {"sizing": key["sizing"]}
+        verdicts = (
+            f"{verdict} under {listing(str(row['option']) for row in table if row['ranks them'] == verdict)}"
+            for verdict in dict.fromkeys(row["ranks them"] for row in table)
+        )
+        answer = f"Against {first['versus']}, the {first['shared']} clubs that play in every option are ranked "
+        blocks.append(Text(f"{answer}{'; '.join(verdicts)}.", when, "headline"))
+        blocks.append(Table(status_quo_words(first), table[:MAX_FORMATS], when, labels=2))
     intro = (
-        "Each format less the one that it would replace, on one pool of clubs and the same luck. "
-        "Across sizes, only the shared clubs compare like with like."
+        "All options play on one pool of clubs, with the same luck. Across sizes, only the shared clubs compare like "
+        "with like: a larger league adds weak clubs, which are easy to rank."
     )
-    verdicts = [Text(status_quo_words(row), {"sizing": row["sizing"]}) for row in rows_of(rows, 8 * MAX_LINES)]
-    return Section("Against the status quo", intro, [*verdicts, *format_contrasts(findings, "status_quo")])
+    return Section("Against the status quo", intro, blocks)
 
 
 def seeding(findings: Findings) -> Section:

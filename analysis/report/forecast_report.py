@@ -103,13 +103,8 @@ class ForecastTables:
 
     @property
     def heat_map(self) -> HeatMap:
-        largest = self.clubs["places_se"].explode().to_numpy().max()
-        return HeatMap(
-            f"The chance of each final place, in per cent. No standard error is above {100 * largest:.2f}.",
-            [str(place + 1) for place in range(len(self.clubs))],
-            dict(self.clubs.select("team", "places").iter_rows()),
-            self.prizes.lines(len(self.clubs)),
-        )
+        rows, largest = dict(self.clubs.select("team", "places").iter_rows()), max(self.clubs["places_se"].list.max())
+        return HeatMap.of_places(rows, largest, self.prizes.lines(len(rows)), {})
 
     @property
     def report(self) -> Report:

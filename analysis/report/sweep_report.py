@@ -9,8 +9,8 @@ from leaguesweep.analysis.wording import caveats_of, gaps_in, setting_words
 from leaguesweep.engine.words import counted
 
 SECTIONS = (
-    answer.answer,
     contrasts.status_quo,
+    answer.answer,
     contrasts.seeding,
     clubs.club_chances,
     rankings.against_matches,

@@ -195,12 +195,19 @@ class NamedClubs(Strengths):
         drawn = (self.means[..., None] + noise).astype(np.float32)
         return luck.kernels.pick(drawn, self.identities(luck).astype(np.uint8))
 
-    def merit(self, luck: Luck) -> Floats:
+    @property
+    def pecking_order(self) -> NDArray[np.intp]:
         """By their own seeds, and after those by their mean ratings."""
-        merit = self.means.sum(axis=0)
-        if any(self.seeds):
-            order = np.lexsort((-merit, [seed or np.inf for seed in self.seeds]))
-            merit = -np.argsort(order).astype(float)
+        return np.lexsort((-self.means.sum(axis=0), [seed or np.inf for seed in self.seeds]))
+
+    def as_pool(self, shared: int) -> "NamedPool":
+        order = self.pecking_order
+        clubs, seeds = (tuple(own[club] for club in order) for own in (self.clubs, self.seeds))
+        factor = self.factor[np.concatenate([order, order + len(order)])]
+        return NamedPool(self.name, self.digest, self.sigma, self.means[:, order], factor, clubs, seeds, shared=shared)
+
+    def merit(self, luck: Luck) -> Floats:
+        merit = -np.argsort(self.pecking_order).astype(float) if any(self.seeds) else self.means.sum(axis=0)
         standard: Floats = (merit / (merit.std() or 1)).astype(np.float32)
         return standard.take(self.identities(luck))
 

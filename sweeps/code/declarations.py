@@ -26,8 +26,8 @@ from leaguesweep.sweeps.spec.sweep_file import GridTable
 # A parameter or a metric becomes a column beside these.
 COLUMNS = (
     "family setting cell cell_id rounds matches seasons complete top_places bottom_places prize_places among settings "
-    "persistence first_season batch_seasons club_places final_ranks true_ranks peers versus metric mean se entry "
-    "winner finalist roles definition front rank index scoring sizing formats finished"
+    "persistence first_season batch_seasons club_places club_totals final_ranks true_ranks peers versus metric "
+    "mean se entry winner finalist roles definition front rank index scoring sizing formats finished"
 )
 ENDINGS = ("_se", "_sums", "_unit", "_fractions", "_difference")
 NEEDS = {

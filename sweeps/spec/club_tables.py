@@ -50,9 +50,13 @@ class ClubTable(Table):
 
 
 class ClubsTable(ModelValues):
-    """`covariance` runs over all attacks and then all defences, or over the ordinal model's ratings."""
+    """`covariance` runs over all attacks and then all defences, or over the ordinal model's ratings.
+
+    `league_size` is how many of them play in a format that has no size of its own, if not all.
+    """
 
     model: OurModel | None = None
+    league_size: Annotated[Whole, Field(ge=2, le=MAX_TEAMS)] | None = None
     spread: Spread = 0
     covariance: list[list[Annotated[Number, Field(ge=-100, le=100)]]] | None = None
     teams: Annotated[

@@ -120,6 +120,7 @@ class SweepFile(Sampling):
     keep_seasons: bool = False
     baseline: str | None = None
     round_robins: bool = False
+    rival: OneOrMore[str] | None = None
     grid: OneOrMore[GridTable] = Field([])
     formats: dict[Annotated[str, AfterValidator(check_name)], FormatTable] = Field({})
     clubs: dict[str, ClubsTable] = Field({})

@@ -111,6 +111,7 @@ class Manifest:
             "random-stream version": self.stream_version,
             "metrics": ", ".join(self.sweep.recording.metrics),
             "keep_seasons": self.sweep.file.keep_seasons,
+            **({"rival": ", ".join(rivals)} if (rivals := self.sweep.recording.rivals) else {}),
         }
 
     @cached_property
@@ -150,9 +151,9 @@ class Manifest:
 
     def obstacles(self, stored: "Manifest") -> Iterator[str]:
         """Why this sweep cannot resume or extend the stored one, whatever its number of seasons."""
-        for key, value in self.fixed.items():
-            if value != stored.fixed[key]:
-                yield f"{key} is {stored.fixed[key]} there and {value} here"
+        for key in self.fixed | stored.fixed:
+            if (here := self.fixed.get(key, "unset")) != (there := stored.fixed.get(key, "unset")):
+                yield f"{key} is {there} there and {here} here"
         for name, own in self.code.items():
             if stored.code.get(name, own) != own:
                 yield f"the code of '{name}' has changed since, or runs on another version of Python"

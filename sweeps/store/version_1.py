@@ -14,8 +14,8 @@ LATER_KEYS = ("dependence", "points_response", "skew", "strengths", "idle_attack
 
 
 def like_its_parts(rows: pa.Table) -> pa.Table:
-    """Without the unused columns that its parts lack, so that an extended folder still reads as one table."""
-    return rows.drop_columns([key for key in LATER_KEYS if rows[key].null_count == len(rows)])
+    """Without the columns that its parts lack, unless a key is set, so that an extended folder reads as one table."""
+    return rows.drop_columns(["club_totals", *(key for key in LATER_KEYS if rows[key].null_count == len(rows))])
 
 
 def stamp(sweep: Sweep, engine: Engine, stream_version: int) -> bytes:
