@@ -12,6 +12,7 @@ import pytest
 from leaguesweep import study
 from leaguesweep.sweeps.loading import load_sweep
 from support.commands import ROOT
+from support.matches import scottish_files
 from support.own_code import MINE, write_example
 
 PAGES = [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/**/*.md"))]
@@ -19,6 +20,15 @@ PAGES = [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/**/*.md"))]
 
 def examples(language):
     return [code for page in PAGES for code in re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)]
+
+
+def run_page(page, file, folder):
+    """Its commands, with its first TOML example saved as `file`."""
+    text = (ROOT / "docs" / page).read_text()
+    (folder / file).write_text(re.findall(r"```toml\n(.*?)```", text, re.DOTALL)[0])
+    script = "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL))
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    return subprocess.check_output(["bash", "-ec", script], cwd=folder, env={**os.environ, "PATH": path}, text=True)
 
 
 def test_the_ten_queries_give_rows_in_stock_duckdb(rich):
@@ -41,13 +51,18 @@ def test_the_python_examples(code, tmp_path):
     [("tutorial.md", "split.toml"), ("how-to/own-format.md", "final.toml"), ("how-to/own-code.md", "elo.toml")],
 )
 def test_a_pages_commands_run(page, file, tmp_path):
-    text = (ROOT / "docs" / page).read_text()
-    (tmp_path / file).write_text(re.findall(r"```toml\n(.*?)```", text, re.DOTALL)[0])
     write_example(tmp_path)
-    script = "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL))
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    shown = subprocess.check_output(["bash", "-ec", script], cwd=tmp_path, env={**os.environ, "PATH": path}, text=True)
-    assert "Paired differences from" in shown
+    assert "Paired differences from" in run_page(page, file, tmp_path)
+
+
+@pytest.mark.slow
+def test_scotland_goes_from_its_files_to_the_boards_report(tmp_path):
+    scottish_files(tmp_path)
+    shown = run_page("how-to/real-league.md", "board.toml", tmp_path)
+    assert all(
+        words in shown for words in ("Real beside", "Each option less scotland", "v Celtic and Rangers", "Assumed")
+    )
+    assert "Against scotland" in (tmp_path / "results/board/report.html").read_text()
 
 
 def test_the_reference_names_the_whole_api():
@@ -59,6 +74,7 @@ def test_the_reference_names_the_whole_api():
 def test_each_toml_example_loads(text, tmp_path):
     keys, path = tomllib.loads(text), tmp_path / "example.toml"
     path.write_text(text)
+    (tmp_path / "league.toml").write_text("[grid]\npool = 18")
     write_example(tmp_path)
     if "stages" in keys:
         assert study.explain(str(path)).matches

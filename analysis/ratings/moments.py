@@ -90,8 +90,8 @@ class Calendar:
     def moments(self, goals: NDArray[np.integer]) -> Doubles:
         """[moment, season], from goals [side, match, season].
 
-        They are the log of a side's goals, home less away wins, the variance of points a match, that of attack less defence,
-        the share of draws, the skewness of points, and how much form changes in the season.
+        They are the log of a side's goals, home less away wins, the variance of points a match, that of attack less
+        defence, the share of draws, the skewness of points, and how much form changes in the season.
         """
         scored = np.minimum(goals, self.most_goals).astype(float)
         usual, games = (scored.sum(axis=1) + 0.5) / len(self.home), self.totals.sum(axis=1)[:, None]

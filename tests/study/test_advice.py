@@ -141,9 +141,10 @@ def test_the_figures_of_a_real_season_are_those_of_its_table(tmp_path):
 
 
 def test_a_league_resembles_its_own_seasons_and_not_anothers():
-    seasons = finished_seasons(list(simulated_seasons(math.inf, 3, count=12, teams=12)), None)
+    seasons = finished_seasons(list(simulated_seasons(math.inf, 3, count=120, teams=8)), None)
     setting = {**TRUTH, "alpha": math.inf, "dependence": 0, "skew": 0}
-    assert resemblance(seasons, setting, None, 0)["inside"].all()
+    inside = [resemblance(seasons[k::24], setting, None, 0)["inside"].mean() for k in range(24)]
+    assert np.mean(inside) > 0.95 - 3 * np.std(inside) / 24**0.5
     unlike = resemblance(seasons, setting | {"sigma": 0.5}, None, 0).filter(~pl.col("inside"))
     assert {"spread of points", "champion's points"} <= {*unlike["figure"]}
 

@@ -51,15 +51,14 @@ def test_a_finished_season_gives_certainties():
 
 @pytest.mark.parametrize("played", [6, 100, 197, 198, 210])
 def test_every_club_plays_its_38_matches_whatever_is_left(played):
-    """With a point for any result, points count matches."""
-    rules = {"points": {"win": 1, "draw": 1, "loss": 1}, "stages": [{"legs": 3}, {"groups": [6, 6], "legs": 1}]}
-    if played >= 198:  # its groups must be the real ones
-        found = forecast(LAST[:played]).clubs
-        assert ((found["points_high"] - found["points"]) <= 3 * (38 - found["played"])).all()
+    """With two points a win, every match hands out two."""
+    rules = {"tie_breaks": ["goal_difference", "goals"], "stages": [{"legs": 3}, {"groups": [6, 6], "legs": 1}]}
+    found = forecast(LAST[:played], rules, win_points=2 if played < 200 else 3).clubs
+    if played < 200:
+        assert found["expected_points"].sum() == pytest.approx(2 * 228)
+    if played >= 198:
         assert not np.array(found.head(6)["places"].to_list())[:, 6:].any()
-    else:
-        found = forecast(LAST[:played], rules).clubs
-        assert found["expected_points"].to_list() == [38] * 12
+    assert ((found["points_high"] - found["points"]) <= 3 * (38 - found["played"])).all()
     assert np.allclose(np.sum(found["places"].to_list(), axis=0), 1)
 
 
@@ -108,7 +107,7 @@ def test_an_assumed_match_that_may_not_be_played_says_how_often_it_is():
 
 
 def test_play_offs_are_played_on_from_the_ties_on_file():
-    rules = "1RR+(4:KO/8:0RR)"
+    rules = "1RR+(4:KO)"
     rows, day = LAST[:66], datetime.date(2024, 1, 20)
     first, second, third, fourth = study.table(frame(rows), rules)["team"][:4]
     title = by_team(forecast(rows, rules).clubs.filter(pl.col("title") > 0), "title")

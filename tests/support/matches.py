@@ -52,7 +52,11 @@ def matches_of(season):
     )
 
 
-SCOTTISH_CLUBS = ["Celtic", "Rangers", "Aberdeen", "Hearts", "Hibernian", "Motherwell", "Kilmarnock", "Dundee", "St Mirren", "St Johnstone", "Ross County", "Livingston", "Falkirk", "Partick", "Ayr", "Raith", "Morton", "Hamilton", "Dunfermline", "Inverness", "Arbroath", "Airdrie"]
+SCOTTISH_CLUBS = [
+    "Celtic", "Rangers", "Aberdeen", "Hearts", "Hibernian", "Motherwell", "Kilmarnock", "Dundee", "St Mirren",
+    "St Johnstone", "Ross County", "Livingston", "Falkirk", "Partick", "Ayr", "Raith", "Morton", "Hamilton",
+    "Dunfermline", "Inverness", "Arbroath", "Airdrie",
+]  # fmt: skip
 
 
 def legs_of(clubs, legs):
