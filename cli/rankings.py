@@ -8,7 +8,7 @@ from leaguesweep.analysis.report.page import REPORT
 from leaguesweep.analysis.report.rankings import averages_settings
 from leaguesweep.analysis.report.search_report import gain_rows, leaders, search_assumptions, search_prizes, verdict
 from leaguesweep.analysis.wording import ERRORS, option_rows, places_used, setting_words, status_quo_words, with_error
-from leaguesweep.cli.cells import MAX_ROWS, lower_is_better, print_caveats, print_cells, ranked
+from leaguesweep.cli.cells import MAX_ROWS, lower_is_better, print_caveats, print_cells, ranked, varying_keys
 from leaguesweep.cli.printing import out, print_json, print_table, say
 from leaguesweep.engine.words import counted
 from leaguesweep.study import Results
@@ -63,17 +63,20 @@ def print_gaps(contrasts: pl.DataFrame, sweep: Sweep) -> None:
 
 
 def print_options(contrasts: pl.DataFrame, cells: pl.DataFrame, sweep: Sweep) -> None:
-    tables = contrasts.partition_by("versus_family", "versus", maintain_order=True)
-    for rows in tables[:MAX_SIZES]:
-        first = rows.row(0, named=True)
-        own = cells.filter(family=first["versus_family"])
-        fixed = [key for key in setting_keys_of(own.columns) if own[key].n_unique() == 1]
-        setting = setting_words(own.row(0, named=True), [key for key in fixed if key not in ("teams", "shared")])
-        over = f"; averaged over {count} settings" if (count := own["setting"].n_unique()) > 1 else ""
-        table = option_rows(rows, {name: name for name in sweep.recording.metrics})[:MAX_ROWS]
-        print_table(table, status_quo_words(first), [f"{setting}{over}. Paired: {ERRORS}"])
-    if len(tables) > MAX_SIZES:
-        out.print(f"The table `contrasts` and the report have {len(tables) - MAX_SIZES:,} more such tables.")
+    """A table for each status quo. In a calibrated league, alpha stands for all the keys that were fitted at it."""
+    for rows in contrasts.partition_by("versus", "versus_teams", "shared", maintain_order=True)[:MAX_SIZES]:
+        own, table = cells.filter(pl.col("family").is_in(rows["versus_family"].implode())), []
+        keys, varying = setting_keys_of(own.columns), varying_keys(own)
+        is_one_setting = own["setting"].n_unique() == own["family"].n_unique()
+        shown = [key for key in varying if is_one_setting or key not in ("alpha", "sigma")]
+        shown = ["alpha"] if is_one_setting and own["alpha"].n_unique() == own["family"].n_unique() > 1 else shown
+        for some in rows.partition_by("versus_family", maintain_order=True):
+            setting = own.filter(family=some["versus_family"][0]).select(shown).head(1).to_dicts() or [{}]
+            table += [setting[0] | row for row in option_rows(some, {name: name for name in sweep.recording.metrics})]
+        fixed = setting_words(own.row(0, named=True), [key for key in keys if key not in (*varying, "teams", "shared")])
+        notes = [f"{fixed}{'' if is_one_setting else '; averaged over alpha and sigma'}. Paired: {ERRORS}"]
+        notes += [f"The table `contrasts` has {len(table) - MAX_ROWS:,} more."] if len(table) > MAX_ROWS else []
+        print_table(table[:MAX_ROWS], status_quo_words(rows.row(0, named=True)), notes)
 
 
 def print_assumptions(results: Results, sweep: Sweep) -> None:

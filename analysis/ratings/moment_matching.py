@@ -110,7 +110,8 @@ class MomentMatcher:
 
     @property
     def first_guess(self) -> Doubles:
-        home = self.real[1] * math.sqrt(math.pi / math.exp(self.real[0]))  # if goal differences were normal
+        goals, lead = math.exp(self.real[0]), self.calendars[0].most_lead
+        home = self.real[1] / (goals * math.erf(lead / (2 * math.sqrt(goals))))  # if goal differences were normal
         return np.array([self.real[0] - home / 2, home, 0.08 * self.scale, 0.02 * self.scale, *self.fine_prior[0]])
 
     def moments(self, alpha: float, unknowns: Doubles) -> Doubles:

@@ -41,7 +41,8 @@ def whole_legs(season: RealSeason) -> int:
 class Calendar:
     """A real season's fixtures, on dates from 0 to `rounds` - 1.
 
-    Scores count up to `most_goals`, so that one rout does not speak for a season. In football that is 12.
+    Scores count up to `most_goals`, so that one rout does not speak for a season. In football that is 12. For the
+    home side's edge, a lead counts up to `most_lead`. In football that is 1, since results decide its tables.
     """
 
     teams: int
@@ -50,6 +51,7 @@ class Calendar:
     home: Longs
     away: Longs
     most_goals: int
+    most_lead: int
 
     @classmethod
     def of(cls, season: RealSeason) -> tuple["Calendar", Longs]:
@@ -63,7 +65,8 @@ class Calendar:
                 f"{season}: is too small to calibrate on. It needs 4 teams, and {FEWEST_GAMES} matches a team"
             )
         usual = max(float(np.median(season.goals)), FOOTBALL_GOALS)
-        calendar = cls(teams, int(dates.max()) + 1, dates[kept], home, away, round(usual + 7 * usual**0.5))
+        limits = round(usual + 7 * usual**0.5), int(usual / FOOTBALL_GOALS)
+        calendar = cls(teams, int(dates.max()) + 1, dates[kept], home, away, *limits)
         return calendar, season.goals[:, kept]
 
     @cached_property
@@ -90,7 +93,7 @@ class Calendar:
     def moments(self, goals: NDArray[np.integer]) -> Doubles:
         """[moment, season], from goals [side, match, season].
 
-        They are the log of a side's goals, home less away wins, the variance of points a match, that of attack less
+        They are the log of a side's goals, the home side's edge, the variance of points a match, that of attack less
         defence, the share of draws, the skewness of points, and how much form changes in the season.
         """
         scored = np.minimum(goals, self.most_goals).astype(float)
@@ -108,6 +111,6 @@ class Calendar:
         earned = 3.0 * (goals > goals[::-1]) + (goals == goals[::-1])
         points = self.totals @ earned.reshape(-1, goals.shape[-1]) / games
         skewness = ((points - points.mean(axis=0)) ** 3).mean(axis=0) / (points.var(axis=0) + 1e-9) ** 1.5
-        edge = np.sign(goals[0] - goals[1]).mean(axis=0)
+        edge = np.clip(goals[0] - goals[1], -self.most_lead, self.most_lead).mean(axis=0)
         main = np.log(usual.mean(axis=0)), edge, points.var(axis=0), (a - d).var(axis=0)
         return np.array([*main, (goals[0] == goals[1]).mean(axis=0), skewness, form])

@@ -56,7 +56,9 @@ def assert_each_setting_has_the_real_spread(seasons):
     settings, teams = estimate_league(seasons, None, 0).settings, len(seasons[0].teams)
     assert len(settings) > 1
     for setting in settings:
-        simulated = np.hstack([block.table.points / 100 for block in blocks("2RR", 4096, teams=teams, **setting)])
+        simulated = np.hstack(
+            [block.table.points / 100 for block in blocks("2RR", 4096, teams=teams, model="dixon-coles", **setting)]
+        )
         error = simulated.var(axis=0).std() / len(seasons) ** 0.5
         assert abs(simulated.var(axis=0).mean() - np.mean([*map(points_variance, seasons)])) <= error, setting
 

@@ -119,7 +119,7 @@ def test_a_searchs_candidates_and_finalists_play_for_the_baselines_places(tmp_pa
 
 @pytest.mark.slow
 def test_the_manuals_answers_on_cups(tmp_path):
-    assert "Paired differences from the status quo" in leaguesweep("run", "cups", "--out", tmp_path).stdout
+    assert "Each option less world-cup-2022" in leaguesweep("run", "cups", "--out", tmp_path).stdout
     page, results = (ROOT / "docs/cups.md").read_text(), study.open_results(tmp_path)
     quoted = results.sql("""
         SELECT difference, low, high FROM contrasts WHERE se > 0 AND (
@@ -138,7 +138,7 @@ def test_a_status_quo_of_another_size_is_paired_through_the_pool(tmp_path):
     (row,) = results.table("contrasts").filter(kind="status_quo", metric="shared_kendall_tau", seeding=1).to_dicts()
     assert (row["versus"], row["versus_teams"]) == ("8:2x1RR", 8)
     assert row["difference"] == pytest.approx(cells["shared_kendall_tau"].diff()[1])
-    assert "ranks the 8 strongest clubs" in (tmp_path / "report.html").read_text()
+    assert "the 8 clubs that play in every option are ranked" in (tmp_path / "report.html").read_text()
 
 
 def test_a_default_seeding_is_named_where_it_matters(caplog):

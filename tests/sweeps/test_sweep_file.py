@@ -170,7 +170,7 @@ def test_the_presets_tie_breaks(name, stage, rules):
         ),
         ("[grid]\npool = 10", "cannot fill a league of 12"),
         ("metrics = ['dead_match']\n[grid]", "Did you mean 'dead_matches'"),
-        ("baseline = '9RR'\n[grid]", "not in the grid"),
+        ("baseline = 'scotlund'\n[grid]", "baseline: .*Did you mean 'scotland'"),
         (
             f"[grid]\nalpha = {list(range(1, 1001))}\nsigma = {[k / 1000 for k in range(1000)]}",
             "9,000,000 cells",
