@@ -51,7 +51,7 @@ def calibrated(alpha, seed):
 def calibration(pool):
     for alpha in 5, 20, math.inf:
         runs = list(pool.map(partial(calibrated, alpha), range(100, 140)))
-        truth = {**studies.TRUTH, "alpha": alpha}
+        truth = {**studies.TRUTH, "alpha": alpha, "dependence": 0, "skew": 0}
         covered = {name: sum(run[name].low <= value <= run[name].high for run in runs) for name, value in truth.items()}
         below, unbounded = (
             sum(test(run["alpha"].high) for run in runs) for test in (lambda high: high < 20, math.isinf)

@@ -13,6 +13,7 @@ from leaguesweep import study
 from leaguesweep.analysis.ratings import moment_matching
 from leaguesweep.analysis.ratings.calibration import estimate_league
 from leaguesweep.analysis.ratings.fitting import fit_season, poisson_dispersion
+from leaguesweep.engine.models.distributions import Skewed
 from support.matches import FOOTBALL_DATA, MATCHES, needs_matches
 from support.seasons import blocks
 from support.studies import simulated_seasons
@@ -56,8 +57,10 @@ def assert_each_setting_has_the_real_spread(seasons):
     settings, teams = estimate_league(seasons, None, 0).settings, len(seasons[0].teams)
     assert len(settings) > 1
     for setting in settings:
+        keys = {**setting}
+        keys["shape"] = Skewed(keys.pop("skew"))
         simulated = np.hstack(
-            [block.table.points / 100 for block in blocks("2RR", 4096, teams=teams, model="dixon-coles", **setting)]
+            [block.table.points / 100 for block in blocks("2RR", 4096, teams=teams, model="dixon-coles", **keys)]
         )
         error = simulated.var(axis=0).std() / len(seasons) ** 0.5
         assert abs(simulated.var(axis=0).mean() - np.mean([*map(points_variance, seasons)])) <= error, setting
