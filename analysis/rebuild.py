@@ -19,13 +19,14 @@ from leaguesweep.analysis.database import (
     scratch_folder,
     stand_in_for,
 )
-from leaguesweep.analysis.outcome import Outcome
+from leaguesweep.analysis.outcome import FINALISTS, Outcome
 from leaguesweep.analysis.report.blocks import Report
 from leaguesweep.analysis.report.findings import Findings
 from leaguesweep.analysis.report.page import REPORT, render
 from leaguesweep.analysis.report.search_report import search_report
 from leaguesweep.analysis.report.sweep_report import sweep_report
 from leaguesweep.analysis.tables import build_tables, fingerprint, memory_mb
+from leaguesweep.engine.errors import InputError
 from leaguesweep.sweeps.store.folder import STOPS, Store
 from leaguesweep.sweeps.store.inventory import Inventory
 from leaguesweep.sweeps.store.locations import Location
@@ -44,7 +45,12 @@ def checked_inventory(store: Store) -> Inventory:
 
 def report_of(database: duckdb.DuckDBPyConnection, store: Store) -> Report:
     if store.manifest.sweep.file.search:
-        return search_report(Outcome.needed(store), store.manifest, database.table("software").pl())
+        folder = store.location.child(FINALISTS)
+        try:
+            finalists = Store.open(folder).manifest.sweep
+        except InputError:
+            finalists = None
+        return search_report(Outcome.needed(store), store.manifest, finalists, database.table("software").pl())
     return sweep_report(Findings(database, store.manifest))
 
 

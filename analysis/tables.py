@@ -141,7 +141,7 @@ def build_software(database: duckdb.DuckDBPyConnection, inventory: Inventory) ->
 @cache
 def code_digest() -> str:
     """Of all that turns parts into tables and the report."""
-    kinds = ".py", ".sql", ".csv", ".jinja", ".js", ".css"
+    kinds = ".py", ".sql", ".csv", ".jinja", ".js", ".css", ".txt"
     return digest_of(path for path in Path(__file__).parent.rglob("*") if path.suffix in kinds)
 
 

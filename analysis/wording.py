@@ -73,7 +73,7 @@ def setting_words(row: Mapping[str, Any], keys: Sequence[str]) -> str:
             "model": "{} model",
             "teams": "{} teams",
             "win_points": "{:g} points a win",
-            "clubs": "clubs {}",
+            "clubs": "the clubs in '{}'",
             "strengths": "{} strengths",
         }
         words.append(special.get(key, f"{key} {{:.10g}}").format(value))
@@ -235,16 +235,18 @@ def expected(row: Mapping[str, Any], name: str) -> str:
     return with_error(row[name], error, least=1, most=4) if error > 1e-6 else f"{row[name]:g}"
 
 
-def chance_rows(chances: pl.DataFrame, groups: pl.DataFrame, rivals: Sequence[str]) -> list[dict[str, str]]:
-    """From one cell's rows of `club_chances` and `club_groups`. The last group of a stage takes what is left."""
+def club_figures(row: Mapping[str, Any], rivals: Sequence[str]) -> dict[str, str]:
+    """From a row of `club_chances`."""
     labels = ("points", "home matches", f"v {listing(rivals)}", "of those at home")
-    figures = {name: label for name, label in zip(CLUB_FIGURES, labels, strict=True) if not chances[name].has_nulls()}
-    rows = {
-        row["club"]: {"club": row["club"]}
-        | {f"{prize}, %": per_cent(row, prize) for prize in ("title", "top", "relegation")}
-        | {label: expected(row, name) for name, label in figures.items()}
-        for row in chances.iter_rows(named=True)
+    means = {
+        label: expected(row, name) for name, label in zip(CLUB_FIGURES, labels, strict=True) if row[name] is not None
     }
+    return {f"{prize}, %": per_cent(row, prize) for prize in ("title", "top", "relegation")} | means
+
+
+def chance_rows(chances: pl.DataFrame, groups: pl.DataFrame, rivals: Sequence[str]) -> list[dict[str, Any]]:
+    """From one cell's rows of `club_chances` and `club_groups`. The last group of a stage takes what is left."""
+    rows = {row["club"]: {"club": row["club"]} | club_figures(row, rivals) for row in chances.iter_rows(named=True)}
     for row in groups.filter(pl.col("last_place") < pl.col("teams")).iter_rows(named=True):
         rows[row["club"]][f"{group_words(row)}, %"] = per_cent(row, "chance")
     return [*rows.values()]

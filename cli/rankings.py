@@ -6,7 +6,7 @@ from leaguesweep.analysis.outcome import Outcome
 from leaguesweep.analysis.queries import ASSUMPTIONS, FAMILY_KEYS, assumed_count, setting_keys_of
 from leaguesweep.analysis.report.page import REPORT
 from leaguesweep.analysis.report.rankings import averages_settings
-from leaguesweep.analysis.report.search_report import gain_rows, leaders, search_assumptions, search_prizes, verdict
+from leaguesweep.analysis.search_words import gain_rows, leaders, search_assumptions, search_prizes, verdict
 from leaguesweep.analysis.wording import ERRORS, option_rows, places_used, setting_words, status_quo_words, with_error
 from leaguesweep.cli.cells import MAX_ROWS, lower_is_better, print_caveats, print_cells, ranked, varying_keys
 from leaguesweep.cli.printing import out, print_json, print_table, say
@@ -74,7 +74,7 @@ def print_options(contrasts: pl.DataFrame, cells: pl.DataFrame, sweep: Sweep) ->
             setting = own.filter(family=some["versus_family"][0]).select(shown).head(1).to_dicts() or [{}]
             table += [setting[0] | row for row in option_rows(some, {name: name for name in sweep.recording.metrics})]
         fixed = setting_words(own.row(0, named=True), [key for key in keys if key not in (*varying, "teams", "shared")])
-        notes = [f"{fixed}{'' if is_one_setting else '; averaged over alpha and sigma'}. Paired: {ERRORS}"]
+        notes = [f"{fixed}{'' if is_one_setting else '; averaged over the settings'}. Paired: {ERRORS}"]
         notes += [f"The table `contrasts` has {len(table) - MAX_ROWS:,} more."] if len(table) > MAX_ROWS else []
         print_table(table[:MAX_ROWS], status_quo_words(rows.row(0, named=True)), notes)
 
@@ -132,8 +132,8 @@ def print_search(outcome: Outcome, manifest: Manifest, as_json: bool) -> None:
         print_table(leaders(outcome, "definition"), "The leaders, on fresh seasons", [ERRORS, *notes])
     else:
         print_table(leaders(outcome), notes=[ERRORS, *notes])
-    if outcome.gains:
-        print_table(gain_rows(outcome), "Where the gain over the baseline comes from")
+    if gains := gain_rows(outcome):
+        print_table(gains, "Where the gain over the baseline comes from")
     for sentence in *verdict(outcome, manifest), *search_assumptions(outcome, manifest):
         out.print(sentence, soft_wrap=True)
 

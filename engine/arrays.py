@@ -1,5 +1,6 @@
 """The array types that the engine passes around. Seasons are always the last axis."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any, TypeVar
@@ -86,3 +87,10 @@ def linked_groups(meet: Flags) -> Longs:
 def thinned(entries: Sequence[T], most: int) -> list[T]:
     """At most so many, evenly spread from the first to the last."""
     return [entries[k] for k in np.linspace(0, len(entries) - 1, min(most, len(entries))).round().astype(int)]
+
+
+def product(matrix: NDArray[Any], by_season: NDArray[Any]) -> NDArray[Any]:
+    """matrix @ by_season, some lanes at a time. A larger product would wake BLAS's threads, which then spin."""
+    lanes = by_season.reshape(len(by_season), -1, math.gcd(by_season.shape[1], LANES)).swapaxes(0, 1)
+    result: NDArray[Any] = (matrix @ lanes).swapaxes(0, 1).reshape(len(matrix), -1)
+    return result

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from leaguesweep.engine.arrays import Doubles, Flags, Longs, by_season, rows_of
+from leaguesweep.engine.arrays import Doubles, Flags, Longs, by_season, product, rows_of
 from leaguesweep.engine.errors import number_among
 from leaguesweep.engine.formats.format import Format
 from leaguesweep.engine.matches import Matches
@@ -35,8 +35,9 @@ def matches_by_side(matches: Matches, against: Flags | None = None) -> Longs:
     if matches.home.ndim == 1 and matches.played is None:
         hosted = np.zeros((teams, teams), np.float32)
         np.add.at(hosted, sides, 1)
-        counts = np.array([hosted, hosted.T]) @ (np.ones((teams, 1)) if against is None else against).astype(np.float32)
-        return np.broadcast_to(counts.astype(np.int64), (2, teams, seasons))
+        rivals = np.ones((teams, 1), np.float32) if against is None else against.astype(np.float32)
+        counts = np.array([product(hosted, rivals), product(hosted.T, rivals)], np.int64)
+        return np.broadcast_to(counts, (2, teams, seasons))
     rows = [rows_of(matches.everyone, by_season(side)) for side in sides]
     counted = [True if matches.played is None else matches.played] * 2
     if against is not None:

@@ -26,7 +26,7 @@ from leaguesweep.study.user_files import write_page
 from leaguesweep.sweeps.executors import Progress
 
 RHOS = (0.1, 0.25, 0.45, 0.6, 0.75, 0.9, 0.99)
-SCORES = ("logloss", "accuracy", "rps", "brier")
+SCORES = ("logloss", "accuracy", "rps", "brier", "logloss_gap")
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +36,8 @@ class Backtest(Displayed, Charted):
     """Walk-forward scores. `by_rho` and `ratings` are empty unless several seasons were tested.
 
     Attributes:
-        models: A row for each model, and for the bookmakers where there are odds.
+        models: A row for each model, and for the bookmakers where there are odds. `logloss_gap` is its log-loss
+            less the best model's, on the same matches.
         by_rho: The share of seasons in which the correlated model has a lower log-loss than the plain one.
         ratings: Every team's unpenalised attack and defence, centred in its season.
     """
@@ -176,7 +177,13 @@ def backtest(
             progress(number, len(pairs))
         for method in {*methods.values(), *(replace(correlated, rho=value) for value in rhos)}:
             walk, used = WalkForward.of(season, method), tuned(tuner, method) if tuner else lambda_
-            keys = {"season": number, "model": method.model, "rho": float(method.rho), "lambda": used}
+            keys = {
+                "season": number,
+                "model": method.model,
+                "rho": float(method.rho),
+                "lambda": used,
+                "match": walk.tested,
+            }
             frames.append(pl.DataFrame({**keys, **scores(walk.forecast(used), walk.outcomes)}))
         priced = walk.tested[~np.isnan(season.chances[walk.tested, 0])]
         if len(priced):
@@ -185,6 +192,7 @@ def backtest(
                     {
                         "season": number,
                         "model": "bookmakers",
+                        "match": priced,
                         **scores(season.chances[priced], season.outcomes[priced]),
                     }
                 )
@@ -192,8 +200,14 @@ def backtest(
 
     scored = pl.concat(frames, how="diagonal_relaxed")
     is_correlated = pl.col("model") == correlated.model
+    usual = scored.filter(~is_correlated | (pl.col("rho") == correlated.rho))
+    best = (
+        usual.filter(pl.col("model") != "bookmakers").group_by("model").agg(pl.mean("logloss")).sort("logloss", "model")
+    )
+    least = usual.filter(model=best["model"][0]).select("season", "match", least="logloss")
     models = (
-        scored.filter(~is_correlated | (pl.col("rho") == correlated.rho))
+        usual.join(least, on=["season", "match"], maintain_order="left")
+        .with_columns(logloss_gap=pl.col("logloss") - pl.col("least"))
         .group_by("model")
         .agg(
             pl.col("lambda").cast(pl.Float64).median(),

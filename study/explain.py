@@ -1,20 +1,16 @@
 """Say in words what a format is."""
 
-from collections.abc import Iterator
-from dataclasses import astuple, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 import polars as pl
 
-from leaguesweep.analysis.wording import prize_words
+from leaguesweep.analysis.format_words import rule_words
 from leaguesweep.engine.errors import InputError, under
-from leaguesweep.engine.formats.format import MAX_TEAMS, Format, Group, Stage, sized
+from leaguesweep.engine.formats.format import MAX_TEAMS, sized
 from leaguesweep.engine.formats.home_matches import home_match_range
-from leaguesweep.engine.formats.knockouts import Knockout
 from leaguesweep.engine.formats.notation import write_group
-from leaguesweep.engine.formats.points import POINT, Points
 from leaguesweep.engine.models.world import World
-from leaguesweep.engine.words import counted
 from leaguesweep.study.argument_kinds import checks_arguments
 from leaguesweep.study.arguments import FormatLike, StandsForFormat, from_here, one_format
 from leaguesweep.study.display import Displayed
@@ -63,53 +59,6 @@ class Explanation(Displayed, StandsForFormat):
 
     def _notes(self) -> list[str]:
         return [*self.rules, *(f"Assumed: {rule}" for rule in self.assumed)]
-
-
-def group_words(places: slice, group: Group, first: bool) -> str:
-    if group.size == 1:
-        sentence = f"Place {places.stop} stays as it is"
-    else:
-        who = f"All {group.size} teams" if first else f"Places {places.start + 1} to {places.stop}"
-        sentence = f"{who} {group.pairing.words(seeded=not first)}"
-    shares = {"0": "no points", "1": "all their points"}
-    carry = shares.get(str(group.carry), f"{group.carry} of their points, rounded {group.rounding}")
-    if group.pairing.ranks_by_points and not first:
-        return f"{sentence}, starting with {carry}."
-    return f"{sentence}." if group.carry == 1 else f"{sentence}, keeping {carry}."
-
-
-def points_words(format: Format) -> str:
-    points = format.points or Points()
-    win, draw, loss, bonus = (worth / POINT for worth in astuple(points))
-    level = f"a win in overtime {draw + bonus:g}, a loss in overtime {draw:g}" if bonus else f"a draw {draw:g}"
-    unless = "" if format.points else ", unless win_points says otherwise"
-    return f"A win gives {win:g}, {level} and a loss {loss:g}{unless}."
-
-
-def stage_words(stage: Stage, number: int) -> Iterator[str]:
-    yield f"Stage {number}, {counted(stage.rounds, 'round')}{', on neutral ground' if stage.neutral else ''}:"
-    for places, group in stage.placed_groups:
-        first, *others = group_words(places, group, number == 1).splitlines()
-        if isinstance(group.pairing, Knockout) and not group.pairing.written_ties:
-            byes = group.size - 2 * len(group.pairing.bracket(group.size).rounds[0].pairs)
-            lucky = f"the top {byes}" if number > 1 or group.pairing.uses_seeding else f"{byes}, by lot"
-            others += [f"Byes in the first round: {lucky}."] if byes else []
-        yield from (f"  {first}", *(f"    {line}" for line in others))
-    if stage.is_for_points:
-        yield f"  Level on points: {'; '.join([*(rule.words for rule in stage.tie_breaks), 'lots'])}."
-    if stage.has_parallel_groups:
-        yield "  Across groups, teams rank by place in the group, then by points and those rules but head-to-head."
-    knockouts = ((group.pairing, group.size) for group in stage.groups if isinstance(group.pairing, Knockout))
-    if any(len(knockout.bracket(size).finish) < size for knockout, size in knockouts):
-        yield f"  Teams that go out in the same round stand by {'the table' if number > 1 else 'lot'}."
-
-
-def rule_words(format: Format, teams: int) -> Iterator[str]:
-    if format.has_points:
-        yield points_words(format)
-    yield f"Played for: {prize_words(format.prizes, teams)}."
-    for number, stage in enumerate(format.stages, 1):
-        yield from stage_words(stage, number)
 
 
 @checks_arguments

@@ -22,6 +22,7 @@ from leaguesweep.analysis.wording import per_cent
 from leaguesweep.engine.arrays import LANES
 from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.formats.format import Contest, sized
+from leaguesweep.engine.formats.points import POINT
 from leaguesweep.engine.kernels import kernels_of
 from leaguesweep.engine.kernels.cache import announce_compiling
 from leaguesweep.engine.models.match_models import MODELS
@@ -116,6 +117,8 @@ def finishes_of(playing: Playing, seasons: int, workers: int | None, progress: P
 def state_words(season: RealSeason, rest: Remainder, day: datetime.date | None, seasons: int) -> str:
     if rest.is_over:
         return f"The season is over under {rest.contest.format.name}, so these are certainties."
+    if rest.is_played_out:
+        return f"All is played, but {rest.contest.format.name} leaves some places to lots, drawn {seasons:,} times."
     last = day or (datetime.date.fromordinal(season.span[1]) if season.is_dated and len(season.home) else None)
     return (
         f"{counted(len(season.home), 'match')} played{f' by {last}' if last else ''}. "
@@ -136,6 +139,11 @@ def rating_notes(pyramid: Pyramid, fit: Fit, season: RealSeason, rest: Remainder
         yield f"Taken to be promoted, and so to start below the league's mean: {listing(arrived)}."
     if not MODELS[fit.method.model].has_goals and rest.contest.format.goal_rules:
         yield "The model has no goals, so for the tie-breaks each match to come ends 1-0, 0-0 or 0-1."
+
+
+def deduction_notes(season: RealSeason, deductions: Mapping[int, int]) -> list[str]:
+    taken = [f"{counted(points / POINT, 'point')} from {season.teams[team]}" for team, points in deductions.items()]
+    return [f"Deducted: {listing(taken, len(taken))}."] if taken else []
 
 
 def assumption_notes(chances: Chances, results: Sequence[str]) -> Iterator[str]:
@@ -199,15 +207,19 @@ def forecast(
     keys = {"seasons": seasons, "seed": seed, "top_places": top_places, "bottom_places": bottom_places}
     asked, (rules, _) = checked(Sampling, overlaid({}, plain(keys))), one_format(format)
     rules, day, results = replace(rules, prizes=asked.in_place_of(rules.prizes)), day_of(as_of), listed(assume)
-    if stop_now and not rules.stages[0].is_for_points:
-        raise InputError(f"stop_now: '{rules.name}' does not begin with matches for points, so it has no such table")
+    if stop_now and (not rules.stages[0].is_for_points or rules.stages[0].has_parallel_groups):
+        raise InputError(f"stop_now: '{rules.name}' does not begin with one table of all, so it has no such table")
     method = over_years(method_of(model, None, False, None), None)
     so_far = SeasonSoFar.read(sources, selection, rules, day)
     season, points, assumed = so_far.season, points_under(rules, win_points), so_far.assumed(results)
-    start, doubts = start_of(season, points, deductions_of(season, deduct))
+    start, doubts = start_of(season, points, deductions := deductions_of(season, deduct))
+    if stop_now and not season.games.all():
+        raise InputError(f"stop_now: in {season}, some clubs have yet to play, so they have no points a match")
     with fitting(season, rules):
         contest = Contest(sized(rules, len(season.teams)), points)
         rest = Remainder.of(start, contest, [(result.host, result.guest) for result in assumed])
+    if assumed and rest.is_played_out:
+        raise InputError(f"assume: {season} has no match left to play")
     for note in *doubts, *rest.notes:
         log.warning("%s: %s.", season, note)
 
@@ -216,8 +228,9 @@ def forecast(
     playing = Playing(kernels_of("numba"), world_of(fit, season.teams), rest, assumed, stopped, asked.seed)
     count = LANES if rest.is_over and not stop_now else asked.seasons
     chances = Chances(season.teams, playing, finishes_of(playing, count, workers, progress))
-    notes = [*assumption_notes(chances, results), *(() if rest.is_over else rating_notes(pyramid, fit, season, rest))]
+    given = [*assumption_notes(chances, results), *deduction_notes(season, deductions)]
+    notes = [*given, *(() if rest.is_played_out else rating_notes(pyramid, fit, season, rest))]
     tables = chances.clubs, chances.groups, chances.accuracy if stop_now else pl.DataFrame()
     state = state_words(season, rest, day, count)
-    shown = ForecastTables(str(season), state, contest.format.prizes, *tables, notes)
+    shown = ForecastTables(str(season), state, contest.format, *tables, given, notes[len(given) :])
     return Forecast(*tables, 0 if rest.is_over else count, notes, shown)

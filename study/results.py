@@ -17,7 +17,7 @@ from leaguesweep.analysis.queries import SETTING_KEYS
 from leaguesweep.analysis.rebuild import readable_home, report_of, write_analysis
 from leaguesweep.analysis.report.blocks import Report
 from leaguesweep.analysis.report.rankings import averages_settings, distinct_sets
-from leaguesweep.analysis.report.search_report import leaders, search_assumptions, search_prizes, verdict
+from leaguesweep.analysis.search_words import leaders, search_assumptions, search_prizes, verdict
 from leaguesweep.analysis.wording import ERRORS, caveats_of, cell_notes, gaps_in
 from leaguesweep.engine.errors import InputError, RunError, suggestion
 from leaguesweep.study.argument_kinds import checks_arguments

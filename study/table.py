@@ -58,13 +58,15 @@ def tournament_under(
     first, *others = tournaments(season, fitted) if len(season.home) else [season]
     if not others or (fitted and fitted.matches > len(first.home) + len(season.teams)):
         return season
-    if others[0].days[0] <= day.toordinal() and day > datetime.date.min:
-        return others[0]
-    later = counted(len(others[0].home), "match")
-    log.warning(
-        "%s: holds two tournaments, and this is the first. For the other %s, give --tournament 2.", season, later
-    )
-    return first
+    is_second = others[0].days[0] <= day.toordinal() and day > datetime.date.min
+    chosen, other = (others[0], first) if is_second else (first, others[0])
+    if rules.teams in (None, len(chosen.teams)):
+        log.warning(
+            "%s: holds two tournaments, and this is the %s. For the other %s, give --tournament %d. If it is all one, "
+            "check the format.",
+            *(season, "second" if is_second else "first", counted(len(other.home), "match"), 2 - is_second),
+        )
+    return chosen
 
 
 def misspelling(season: RealSeason) -> str:

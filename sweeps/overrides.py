@@ -10,6 +10,7 @@ from leaguesweep.sweeps.spec.schema import checked, read_toml, snake
 from leaguesweep.sweeps.spec.sweep_file import GridTable
 
 CALIBRATED_KEYS = ("alpha", "sigma", "rho", "intercept", "home_advantage")
+OF_DRAWN_TEAMS = (*CALIBRATED_KEYS[1:], "model", "dependence", "skew", "teams", "pool")
 Keys = Mapping[str, Any]
 
 
@@ -41,6 +42,8 @@ def changed_grid(grid: Any, changes: Keys) -> Any:
                 f"{others[0]:g}. Choose from those"
             )
         grid, changes = [block for block in grid if block["alpha"] in wanted], {**changes, "alpha": None}
+    if fitted and changes.get("clubs") is not None:  # they bring their own ratings, goals and size
+        grid = [{key: value for key, value in block.items() if snake(key) not in OF_DRAWN_TEAMS} for block in grid]
     return overlaid(grid, changes)
 
 
@@ -52,10 +55,12 @@ def with_league(given: Keys, folder: Path) -> Keys:
     if not isinstance(name := own.pop("league"), str):
         raise InputError('needs the name of a sweep file, such as "league.toml"')
     league = {snake(key): value for key, value in read_toml(folder / Path(name).expanduser()).items()}
+    if "league" in league or "grid" not in league:
+        raise InputError(f"{name} needs a [grid] and no league of its own, as in the file that `calibrate` writes")
     tables = {key: value for key, value in own.items() if isinstance(value, Mapping) and key in league}
     own |= {key: overlaid(league[key], table) for key, table in tables.items() if key != "grid"}
     blocks = []
     for block in own["grid"] if isinstance(own.get("grid"), list) else [own.get("grid", {})]:
-        changed = changed_grid(league.get("grid", {}), block) if isinstance(block, Mapping) else block
+        changed = changed_grid(league["grid"], block) if isinstance(block, Mapping) else block
         blocks += changed if isinstance(changed, list) else [changed]
     return {**league, **own, "grid": blocks}

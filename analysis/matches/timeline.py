@@ -1,7 +1,7 @@
 """Find, among the seasons on file, the one that is under way and those that lead up to it."""
 
 import datetime
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,6 +11,7 @@ from leaguesweep.analysis.matches.rows import NO_DAY
 from leaguesweep.engine.errors import InputError
 
 SAME_YEAR = 0.5
+EVE_DAYS, BREAK_DAYS = 30, 200  # before a season
 
 
 def has_fixtures_to_come(season: SeasonOnFile) -> bool:
@@ -39,15 +40,22 @@ class Timeline:
         begun = max((own for own in among if own.rows.played.any()), key=self.starts.__getitem__, default=last)
         return begun if has_fixtures_to_come(begun) else last
 
-    def on(self, date: datetime.date, among: Sequence[SeasonOnFile]) -> SeasonOnFile:
-        """The one under way or, in a break, the next."""
+    def on(
+        self, date: datetime.date, among: Sequence[SeasonOnFile], is_over: Callable[[SeasonOnFile], bool]
+    ) -> SeasonOnFile:
+        """The last to have begun, or the next if that comes soon. One that was broken off stays open for longer."""
         for season in (season for season in among if season.dated.first == NO_DAY):
             raise InputError(f"{season.place}: has no dates, so it cannot be taken as of {date}")
-        running = [season for season in among if season.dated.last >= date.toordinal()]
-        return min(running, key=self.starts.__getitem__) if running else self.latest(among)
+        day, start = date.toordinal(), self.starts.__getitem__
+        begun = max((season for season in among if season.dated.first <= day), key=start, default=None)
+        coming = min((season for season in among if season.dated.first > day), key=start, default=None)
+        if not (begun and coming):
+            return begun or min(among, key=start)
+        wait, has_ended = coming.dated.first - day, begun.dated.last < day
+        return coming if has_ended and (wait <= EVE_DAYS or (wait <= BREAK_DAYS and is_over(begun))) else begun
 
     def current(
-        self, wanted: str | None, date: datetime.date | None, teams: int | None
+        self, wanted: str | None, date: datetime.date | None, teams: int | None, is_over: Callable[[SeasonOnFile], bool]
     ) -> tuple[SeasonOnFile, list[SeasonOnFile]]:
         """That season, and the others that tell of its clubs. Of several leagues, it is the first with so many teams.
 
@@ -55,7 +63,7 @@ class Timeline:
         """
         sources = ", ".join(dict.fromkeys(season.source for season in self.seasons))
         among = wanted_seasons(self.seasons, wanted, sources) if wanted else self.seasons
-        anchor = self.on(date, among) if date else self.latest(among)
+        anchor = self.on(date, among, is_over) if date else self.latest(among)
         beside = [season for season in among if self.are_side_by_side(season, anchor)]
         current = min(beside, key=lambda season: teams is not None and abs(len(season.rows.teams) - teams) > 1)
         return current, [

@@ -1,143 +1,165 @@
-"""The report's opening: which format is best, in sentences."""
+"""Which format is best, in football's words: the first screen, and the same for each length of calendar."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 import polars as pl
 
-from leaguesweep.analysis.report.blocks import Block, Row, Section, Table, Text
-from leaguesweep.analysis.report.findings import MAX_FORMATS, Findings, groups, rows_of
-from leaguesweep.analysis.wording import direction_words, has_idle_teams, incentive_notes, setting_words, with_error
-from leaguesweep.engine.metrics import PAPER_METRICS
+from leaguesweep.analysis.report import charts
+from leaguesweep.analysis.report.blocks import Block, Figure, Row, Section, Table, Text
+from leaguesweep.analysis.report.cards import DIAGRAMS
+from leaguesweep.analysis.report.findings import MAX_LINES, VIEW, Findings, row_groups
+from leaguesweep.analysis.report.plain import aim_of, plain_of, sentence_of
+from leaguesweep.analysis.report.worth import worth_in_rounds
+from leaguesweep.engine.metrics import METRICS, Metric
 from leaguesweep.engine.words import counted, listing
 
-MAX_CALENDARS = 16
+MOST_NAMED = 3  # formats in one sentence
+EVERYDAY = ("best_wins", "footrule")
 
 
-def with_length(row: Row) -> str:
-    return f"{row['format']} ({counted(row['rounds'], 'round')}, {counted(row['matches'], 'match')})"
+def everyday_metrics(metric: Metric) -> list[Metric]:
+    """The two that a headline gives. Kendall's tau says less to a supporter than they do."""
+    own = [] if metric.name == "kendall_tau" else [metric]
+    return [*own, *(METRICS[name] for name in EVERYDAY if name != metric.name)][:2]
 
 
-def lead_words(row: Row) -> str:
-    if row["runner_up"] is None:
+def figures_sentence(metric: Metric, figures: Mapping[str, Row]) -> str:
+    """From one format's `mean` and `se`, by metric."""
+    known = (own for own in everyday_metrics(metric) if own.name in figures)
+    return sentence_of(*(plain_of(own).words(figures[own.name]["mean"], figures[own.name]["se"]) for own in known))
+
+
+def lead_sentences(findings: Findings, lead: Row, rows: Sequence[Row]) -> str:
+    """`rows` are the view's standings on the lead's metric."""
+    metric, name = findings.metric(lead["metric"]), lead["format"]
+    if lead["runner_up"] is None:
+        return f"That is {name}, the only format here."
+    best = "highest" if metric.kind == "description" else "best"
+    found = f"That is {name}, the {best} of {counted(rows[0]['formats'], 'format')} on “{aim_of(metric)}”"
+    if lead["as_good"]:
+        return f"{found}, though {listing(lead['as_good'], MOST_NAMED)} cannot be told from it."
+    plain, rival = plain_of(metric), next(row for row in rows if row["format"] == lead["runner_up"])
+    formats = {row["format"]: findings.cards[row["format"], row["teams"]].format for row in rows}
+    round_robins = [row for row in rows if formats[row["format"]].legs]
+    worth = worth_in_rounds(metric, lead["margin"], lead["margin_se"], rival, round_robins)
+    gap = f"It leads {rival['format']} by {plain.gap(lead['margin'], lead['margin_se'], signed=False)} {plain.unit}"
+    is_league = not formats[rival["format"]].is_cup
+    return f"{found}. {gap}, which is worth {worth} of play." if worth and is_league else f"{found}. {gap}."
+
+
+def other_winners(findings: Findings, lead: Row, leads: Sequence[Row]) -> str:
+    """The metrics on which the format is surely not the best."""
+    winners: dict[str, list[str]] = {}
+    for other in leads:
+        metric = findings.metric(other["metric"])
+        if metric.kind != "description" and lead["format"] not in (other["format"], *other["as_good"]):
+            winners.setdefault(other["format"], []).append(f"“{aim_of(metric)}”")
+    named = [f"{format} on {listing(aims, MOST_NAMED)}" for format, aims in winners.items()]
+    more = f"; {len(named) - MOST_NAMED} more win on others" if len(named) > MOST_NAMED else ""
+    return f" Other measures name other winners: {'; '.join(named[:MOST_NAMED])}{more}." if named else ""
+
+
+def points_sentence(metric: Metric, systems: Sequence[Row]) -> str:
+    """From one format's contrasts between point systems."""
+    best, plain = max(systems, key=lambda row: metric.sign * row["difference"]), plain_of(metric)
+    usual = f"{best['versus_points']:g}"
+    if metric.kind == "description":
         return ""
-    if not row["margin"]:
-        return f"; {listing(row['as_good'])} cannot be told from it"
-    lead = f", ahead of {row['runner_up']} by {with_error(row['margin'], row['margin_se'])}"
-    return lead + (f"; {listing(row['as_good'])} cannot be told from it" if row["as_good"] else "")
+    if best["low"] <= 0 <= best["high"]:
+        return f" Under it, no system tried does clearly better than {usual} points for a win."
+    gap = f"{plain.gap(abs(best['difference']), best['se'], signed=False)} {plain.unit}"
+    return f" Under it, {best['win_points']:g} points for a win do best, ahead of {usual} by {gap}."
 
 
-def headline(row: Row) -> str:
-    pairs = with_error(50 * (1 + row["mean"]), 50 * row["se"], most=2)
-    verb = "is the only format here. It" if row["runner_up"] is None else "ranks teams most truly. It"
-    if row["as_good"]:
-        verb = "comes out on top, though not clearly. It"
-    where = f", on average over {counted(row['settings'], 'setting')} of alpha and sigma" if row["settings"] > 1 else ""
-    return (
-        f"With {row['teams']} teams, {with_length(row)} {verb} puts {pairs}% of the pairs of teams in their true "
-        f"order{where}: a Kendall's tau of {with_error(row['mean'], row['se'])}{lead_words(row)}."
-    )
-
-
-def calendar_blocks(findings: Findings, family: Row, answers: pl.DataFrame) -> Iterator[Block]:
-    longest_first = answers.sort("max_rounds", descending=True, maintain_order=True)
-    top = longest_first.row(0, named=True)
-    yield Text(headline(top), family, "headline")
-    lengths = list(groups(longest_first, "max_rounds"))
-    for _, rows in lengths[:MAX_CALENDARS]:
-        first = rows.row(0, named=True)
-        alone = first["runner_up"] is None
-        only = f"only {with_length(first)} fits." if alone else ""
-        yield Text(only, family, "calendar", f"Within {counted(first['max_rounds'], 'round')}{',' if alone else ''}")
-        for row in rows_of(rows):
-            if (metric := findings.metric(row["metric"])).kind == "description":
-                continue
-            when = family if metric.name in PAPER_METRICS else {**family, "metric": metric.name}
-            best = "" if alone else f"{with_length(row)} is best, at "
-            yield Text(f"{metric.label}: {best}{with_error(row['mean'], row['se'])}{lead_words(row)}.", when, "item")
-    if len(lengths) > MAX_CALENDARS:
-        yield Text("The table `answers` has the shorter calendars too.", family, "note")
-
-
-def best_points(findings: Findings) -> Iterator[Block]:
-    """For the most accurate format of each set of families that differ in points only."""
-    rows = findings.contrasts.filter(kind="win_points", metric="kendall_tau")
-    leaders = (
-        findings.averages.filter(metric="kendall_tau").sort("mean", descending=True).unique("scoring", keep="first")
-    )
-    for scoring, some in groups(rows.join(leaders, on=["scoring", "format"], how="semi"), "scoring"):
-        best = some.sort("difference").row(-1, named=True)
-        words = f"Of the systems tried, {best['win_points']:g} points for a win rank best under {best['format']}"
-        if best["se"]:
-            words += f": tau is {with_error(best['difference'], best['se'])} higher than with {best['versus_points']:g}"
-        yield Text(f"{words}.", scoring, "headline")
-
-
-def answer(findings: Findings) -> Section:
-    answers, blocks = findings.table("answers"), list[Block]()
-    by_family = [list(calendar_blocks(findings, family, rows)) for family, rows in groups(answers, "family")]
-    blocks += [*(some[0] for some in by_family), *best_points(findings), *(b for some in by_family for b in some[1:])]
-    for number in set(findings.settings["family"]) - set(answers["family"]):
-        blocks.append(Text("No setting has finished all its formats yet, so none is named best.", {"family": number}))
-    if not blocks:
-        blocks.append(Text("No seasons have been played yet."))
-    blocks += [
-        Text(note, style="note") for note in incentive_notes(findings.settings, findings.about["compares_scoring"])
+def ranking_table(findings: Findings, key: Row, by_metric: Mapping[str, Sequence[Row]]) -> Table:
+    metric, rows = findings.metric(key["metric"]), by_metric[key["metric"]]
+    shown = {own.name: plain_of(own) for own in (metric, *everyday_metrics(metric)) if own.name in by_metric}
+    figures = {
+        plain.heading: {row["format"]: plain.figure(row["mean"], row["se"]) for row in by_metric[name]}
+        for name, plain in shown.items()
+    }
+    table = [
+        {"Format": findings.cards[row["format"], row["teams"]], "Rounds": row["rounds"]}
+        | {heading: own.get(row["format"], "") for heading, own in figures.items()}
+        for row in rows[:MAX_LINES]
     ]
-    return Section("The answer", "", blocks)
+    caption = f"The first {MAX_LINES} of {rows[0]['formats']:,} formats" if len(rows) > MAX_LINES else ""
+    return Table(caption, table, key)
 
 
-def one_setting(findings: Findings) -> Section:
-    """Each setting's figures are in a chart; here are those that may be its best."""
+def answer_figure(metric: Metric, most: int) -> Figure:
+    plain, names = plain_of(metric), ("Best in so many rounds", "Another does better")
+    x, y = charts.axis("rounds", "Rounds in a season"), charts.axis("mean", plain.heading)
+    tip = charts.FORMAT_FACTS, charts.estimate(plain.heading)
+    spec = charts.front(x, y, names, tip, most, before=charts.in_units(plain))
+    caption = f"A longer season nearly always ranks better, so compare formats of like length. {charts.BARS}"
+    caption = caption if metric.kind == "accuracy" else charts.BARS
+    scope, when = (*VIEW, "metric"), {"metric": metric.name}
+    return Figure(f"answer-{metric.name}", caption, spec, "standings", scope, "format", when, {"is_leading": True})
+
+
+def headlines(findings: Findings, points: pl.DataFrame) -> Iterator[Block]:
+    longest = findings.leads.filter(pl.col("max_rounds") == pl.max("max_rounds").over(VIEW))
+    leads = {tuple(key.values()): rows for key, rows in row_groups(longest, *VIEW)}
+    systems = {tuple(key.values()): rows for key, rows in row_groups(points, "scoring", "strength", "metric", "format")}
+    for view, rows in row_groups(findings.standings, *VIEW):
+        by_metric: dict[str, list[Row]] = {}
+        for row in rows:
+            by_metric.setdefault(row["metric"], []).append(row)
+        for lead in (own := leads.get(tuple(view.values()), [])):
+            metric, when = findings.metric(lead["metric"]), {**view, "metric": lead["metric"]}
+            figures = {row["metric"]: row for row in rows if row["format"] == lead["format"]}
+            rules = findings.cards[lead["format"], lead["teams"]].sentence
+            yield Text(figures_sentence(metric, figures), when, "headline", rules)
+            text = lead_sentences(findings, lead, by_metric[metric.name]) + other_winners(findings, lead, own)
+            tried = systems.get((lead["scoring"], lead["strength"], metric.name, lead["format"]))
+            yield Text(text + (points_sentence(metric, tried) if tried else ""), when)
+        for metric in findings.metrics:
+            when = {**view, "metric": metric.name}
+            if metric.name in by_metric:
+                yield ranking_table(findings, when, by_metric)
+            elif own:
+                yield Text(f"These formats have no figure for “{metric.label}”.", when)
+
+
+def chart_data(findings: Findings) -> pl.DataFrame:
+    """`in_trends` marks the single settings of each family's most accurate formats."""
+    accuracy = -pl.col("mean").filter(metric="kendall_tau").mean().over("family", "format")
+    rank = pl.struct(accuracy, "format").rank("dense").over("family")
+    return findings.standings.select(
+        *VIEW, "metric", "format", "rounds", "matches", "alpha", "sigma", "mean", "se", "low", "high", "front",
+        is_leading=pl.col("place") < MAX_LINES,
+        in_trends=(pl.col("settings") == 1) & (rank <= MAX_LINES),
+    )  # fmt: skip
+
+
+def best_format(findings: Findings, points: pl.DataFrame) -> Section:
+    """`points` are the contrasts between point systems."""
+    blocks = [*headlines(findings, points), *(answer_figure(metric, MAX_LINES) for metric in findings.metrics)]
+    for view in findings.views.join(findings.leads, on=VIEW, how="anti").select(VIEW).iter_rows(named=True):
+        blocks.insert(0, Text("This setting has not finished all its formats yet, so none is named best.", view))
+    blocks.append(Text(DIAGRAMS, style="note") if len(findings.views) else Text("No seasons have been played yet."))
+    return Section("The best format", "", blocks, {"standings": chart_data(findings)}, side_by_side=True)
+
+
+def calendars(findings: Findings) -> Section:
+    """A format stands for all the lengths of calendar at which it is the best."""
     blocks: list[Block] = []
-    contenders = (
-        findings.table("contenders")
-        .group_by("setting", "metric", maintain_order=True)
-        .agg(pl.col("format", "rounds", "matches").head(8), pl.len(), pl.col("model", "alpha", "sigma").first())
-    )
-    rivals = set(findings.settings.filter(pl.col("formats") > 1)["setting"])
-    for row in rows_of(contenders.filter(pl.col("setting").is_in(rivals))):
-        lengths = zip(row["format"], row["rounds"], row["matches"], strict=True)
-        names = [
-            with_length({"format": name, "rounds": rounds, "matches": matches}) for name, rounds, matches in lengths
+    for key, rows in row_groups(findings.leads.filter(pl.len().over(*VIEW, "metric") > 1), *VIEW, "metric"):
+        plain, best = plain_of(findings.metric(key["metric"])), {row["format"]: row for row in rows}
+        limits = [f"{row['rounds']}" for row in best.values()]
+        table = [
+            {
+                "Rounds available": f"{limit} or more" if end is None else f"{limit} to {end - 1}",
+                "Best format": findings.cards[row["format"], row["teams"]],
+                "As good": listing(row["as_good"], MOST_NAMED),
+                plain.heading: plain.figure(row["mean"], row["se"]),
+                "Lead": "" if row["margin"] is None else plain.gap(row["margin"], row["margin_se"], signed=False),
+            }
+            for row, limit, end in zip(best.values(), limits, [*map(int, limits[1:]), None], strict=True)
         ]
-        best = "highest" if (metric := findings.metric(row["metric"])).kind == "description" else "best"
-        verdict = f"{names[0]} is the {best}" if row["len"] == 1 else f"{row['len']} formats may be the {best}"
-        which = "" if row["len"] == 1 else f": {listing(names, 8)}"
-        if row["len"] > len(names):
-            which += " and others"
-        text = f"At {setting_words(row, ['alpha', 'sigma'])}, {verdict} on {metric.label}{which}."
-        blocks.append(Text(text, {"setting": row["setting"], "metric": row["metric"]}))
-    intro = "The formats that paired tests do not rule out. They include the true best at least 95 times in 100."
-    return Section("Which may be the best", intro, blocks)
-
-
-def figures_table(findings: Findings) -> Section:
-    blocks: list[Block] = []
-    for family, rows in groups(findings.averages, "family"):
-        order = rows.filter(metric="kendall_tau").sort("mean", descending=True, maintain_order=True)
-        shown = {(row["format"], row["metric"]): with_error(row["mean"], row["se"]) for row in rows_of(rows)}
-        for start in range(0, len(findings.metrics), 3):
-            metrics = findings.metrics[start : start + 3]
-            table = [
-                {"Format": row["format"], "Rounds": row["rounds"], "Matches": row["matches"]}
-                | {metric.label: shown.get((row["format"], metric.name), "") for metric in metrics}
-                for row in rows_of(order, MAX_FORMATS)
-            ]
-            caption = f"Means over {counted(order['settings'][0], 'setting')}" + cut_short(len(order))
-            blocks.append(Table(caption, table, family))
-        if any(metric.uses_prizes for metric in findings.metrics) or has_idle_teams(rows):
-            blocks += findings.prize_notes(family)
-    blocks += [
-        Text(
-            f"{metric.meaning} {direction_words(metric)}",
-            {},
-            "note",
-            f"{metric.label}.",
-        )
-        for metric in (findings.metrics if blocks else [])
-    ]
-    return Section("The figures", "", blocks)
-
-
-def cut_short(formats: int) -> str:
-    return f": the best {MAX_FORMATS} of {formats:,} formats" if formats > MAX_FORMATS else ""
+        blocks.append(Table("", table[-2 * MAX_LINES :], key, labels=3))
+    intro = (
+        "Formats that are as good cannot be told from the best, in paired tests. The lead is over the next that fits."
+    )
+    return Section("The best format for each calendar", intro, blocks)

@@ -4,77 +4,69 @@ import polars as pl
 
 from leaguesweep.analysis.queries import ASSUMPTIONS
 from leaguesweep.analysis.report import charts
-from leaguesweep.analysis.report.blocks import Block, Figure, Section, Table, Text
-from leaguesweep.analysis.report.findings import MAX_FORMATS, MAX_LINES, Findings, groups, rows_of
-from leaguesweep.analysis.report.rankings import BARS
+from leaguesweep.analysis.report.blocks import Block, Figure, Row, Section, Table, Text
+from leaguesweep.analysis.report.findings import MAX_FORMATS, MAX_LINES, Findings, groups, row_groups, rows_of
 from leaguesweep.analysis.wording import (
     NO_VERDICT_ON_SIZE,
     incentive_notes,
-    option_rows,
     setting_words,
-    status_quo_words,
     with_error,
 )
+from leaguesweep.engine.metrics import Metric
 from leaguesweep.engine.words import listing
 
 
-def points_for_a_win(findings: Findings) -> tuple[Section, dict[str, pl.DataFrame]]:
-    rows = findings.contrasts.filter(pl.col("format").rank("dense").over("scoring") <= MAX_LINES, kind="win_points")
-    blocks: list[Block] = []
-    for metric in [] if rows.is_empty() else findings.metrics:
-        y = charts.axis("difference", f"Change in {metric.label}")
-        fields = "win_points", "versus_points", "difference", "se"
-        spec = charts.lines(charts.axis("win_points", "Points for a win"), y, "format", fields, charts.zero_line())
-        caption = f"Paired differences from the system nearest to three points, averaged over the settings. {BARS}"
-        when = {"metric": metric.name}
-        blocks.append(
-            Figure(f"points-{metric.name}", caption, spec, "points", ("scoring", "metric"), "win_points", when)
-        )
-    for key, some in groups(rows, "scoring", "metric"):
-        metric, table = findings.metric(key["metric"]), []
-        for _, systems in groups(some.sort(pl.col("difference") * -metric.sign, maintain_order=True), "format"):
-            best = systems.row(0, named=True)
+def points_figure(metric: Metric) -> Figure:
+    x, y = charts.axis("win_points", "Points for a win"), charts.axis("difference", f"Change in {metric.label}")
+    facts = charts.facts(format="{}", win_points="{} points for a win", versus_points="less {}")
+    tip = facts, charts.estimate(metric.label, "difference")
+    spec = charts.chart([charts.zero_line(), *charts.lines(x, y, "format")], tip)
+    caption = f"Paired differences from the system nearest to three points. {charts.BARS}"
+    scope, when = ("scoring", "strength", "metric"), {"metric": metric.name}
+    return Figure(f"points-{metric.name}", caption, spec, "points", scope, "win_points", when, series="format")
+
+
+def points_for_a_win(findings: Findings, points: pl.DataFrame) -> Section:
+    """From the contrasts between point systems, by view."""
+    rows = points.filter(pl.col("format").rank("dense").over("scoring") <= MAX_LINES)
+    blocks: list[Block] = [points_figure(metric) for metric in findings.metrics if len(rows)]
+    for key, some in row_groups(rows, "scoring", "strength", "metric"):
+        metric, table = findings.metric(key["metric"]), dict[str, Row]()
+        for best in sorted(some, key=lambda row: -metric.sign * row["difference"]):
             gain = with_error(best["difference"], best["se"], signed=True) if best["se"] else ""
-            table.append(
-                {
-                    "Format": best["format"],
-                    "Points": f"{best['win_points']:g}",
-                    f"Against {best['versus_points']:g}": gain,
-                }
-            )
-        blocks.append(Table(f"The best system tried, on {metric.label}", table, key))
-    columns = "scoring", "metric", "format", "win_points", "versus_points", "difference", "se", "low", "high"
-    return Section("Points for a win", " ".join(incentive_notes(findings.settings, True)), blocks), {
-        "points": rows.select(columns)
-    }
+            entry = {"Format": best["format"], "Points": f"{best['win_points']:g}"}
+            table.setdefault(best["format"], entry | {f"Against {best['versus_points']:g}": gain})
+        blocks.append(Table(f"The best system tried, on {metric.label}", [*table.values()], key))
+    columns = (
+        "scoring",
+        "strength",
+        "metric",
+        "format",
+        "win_points",
+        "versus_points",
+        "difference",
+        "se",
+        "low",
+        "high",
+    )
+    intro = " ".join(incentive_notes(findings.settings, True))
+    return Section("Points for a win", intro, blocks, {"points": rows.select(columns)})
 
 
 def format_contrasts(findings: Findings, kind: str) -> list[Block]:
     blocks: list[Block] = []
-    metrics = findings.metrics
+    labels = {metric.name: metric.label for metric in findings.metrics}
     for family, rows in groups(findings.contrasts.filter(kind=kind), "family"):
-        for start in range(0, len(metrics), 3):
-            labels = {metric.name: metric.label for metric in metrics[start : start + 3]}
-            table = [
-                {"Format": pair["format"]}
-                | ({} if kind == "assumptions" else {"Against": pair["versus"]})
-                | ({"Matches": f"{some['matches'][0] - some['versus_matches'][0]:+}"} if kind == "round_robin" else {})
-                | dict.fromkeys(labels.values(), "")
-                | {
-                    labels[r["metric"]]: with_error(r["difference"], r["se"], True)
-                    for r in rows_of(some)
-                    if r["metric"] in labels
-                }
-                for pair, some in list(groups(rows, "format", "versus"))[:MAX_FORMATS]
-            ]
-            blocks.append(
-                Table(
-                    "Paired differences, averaged over the settings",
-                    table,
-                    family,
-                    labels=1 if kind == "assumptions" else 2,
-                )
-            )
+        table = [
+            {"Format": pair["format"]}
+            | ({} if kind == "assumptions" else {"Against": pair["versus"]})
+            | ({"Matches": f"{some[0]['matches'] - some[0]['versus_matches']:+}"} if kind == "round_robin" else {})
+            | dict.fromkeys(labels.values(), "")
+            | {labels[row["metric"]]: with_error(row["difference"], row["se"], True) for row in some}
+            for pair, some in list(row_groups(rows, "format", "versus"))[:MAX_FORMATS]
+        ]
+        caption = "Paired differences, averaged over the settings"
+        blocks.append(Table(caption, table, family, labels=1 if kind == "assumptions" else 2))
     return blocks
 
 
@@ -90,25 +82,6 @@ def structure(findings: Findings) -> Section:
         "sweep adds such round robins by itself."
     )
     return Section("Against a plain round robin", intro, format_contrasts(findings, "round_robin"))
-
-
-def status_quo(findings: Findings) -> Section:
-    blocks: list[Block] = []
-    labels = {metric.name: metric.label for metric in findings.metrics}
-    for key, rows in groups(findings.contrasts.filter(kind="status_quo"), "sizing", "versus_family", "versus"):
-        first, table, when = rows.row(0, named=True), option_rows(rows, labels), {"sizing": key["sizing"]}
-        verdicts = (
-            f"{verdict} under {listing(str(row['option']) for row in table if row['ranks them'] == verdict)}"
-            for verdict in dict.fromkeys(row["ranks them"] for row in table)
-        )
-        answer = f"Against {first['versus']}, the {first['shared']} clubs that play in every option are ranked "
-        blocks.append(Text(f"{answer}{'; '.join(verdicts)}.", when, "headline"))
-        blocks.append(Table(status_quo_words(first), table[:MAX_FORMATS], when, labels=2))
-    intro = (
-        "All options play on one pool of clubs, with the same luck. Across sizes, only the shared clubs compare like "
-        "with like: a larger league adds weak clubs, which are easy to rank."
-    )
-    return Section("Against the status quo", intro, blocks)
 
 
 def seeding(findings: Findings) -> Section:
@@ -172,4 +145,4 @@ def sizes(findings: Findings) -> Section:
         blocks.append(Table(f"{findings.metric(key['metric']).label} (rounds, matches)", table, key))
     pooled = findings.contrasts.filter(kind="teams", metric="shared_kendall_tau")
     verdicts = [Text(size_verdicts(rows), key) for key, rows in groups(pooled, "sizing")]
-    return Section("League sizes side by side", "", [*verdicts, *blocks])
+    return Section("League sizes side by side", "Averaged over the settings.", [*verdicts, *blocks])

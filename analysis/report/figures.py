@@ -7,7 +7,7 @@ from typing import Any, Literal
 import polars as pl
 
 from leaguesweep.analysis.report.blocks import Figure, Report, Row
-from leaguesweep.analysis.report.charts import DATA
+from leaguesweep.analysis.report.charts import with_rows
 from leaguesweep.analysis.report.page import portable
 from leaguesweep.engine.errors import InputError, suggestion
 
@@ -45,12 +45,11 @@ class Chart:
 
 
 def chosen(report: Report, at: Mapping[str, object]) -> Row:
-    choices = report.choices
+    """The first that fits. An alpha or a sigma asks for one setting, and not for the average."""
+    choices = report.choices.filter(settings=1) if at.keys() & {"alpha", "sigma"} & {*report.keys} else report.choices
     for key, value in at.items():
-        if key not in report.pickers:
-            raise InputError(
-                f"at: '{key}' does not vary in this sweep. These do: {', '.join(report.pickers) or 'none'}"
-            )
+        if key not in report.keys:
+            raise InputError(f"at: '{key}' does not vary in this sweep. These do: {', '.join(report.keys) or 'none'}")
         known = choices[key].unique().sort()
         choices = choices.filter(pl.col(key) == pl.lit(str(value)).cast(known.dtype, strict=False))
         if choices.is_empty():
@@ -58,19 +57,18 @@ def chosen(report: Report, at: Mapping[str, object]) -> Row:
     return choices.row(0, named=True) if len(choices) else {}
 
 
-def drawn(report: Report, figure: Figure, choice: Row) -> dict[str, Any] | None:
+def drawn(data: Mapping[str, pl.DataFrame], figure: Figure, choice: Row) -> dict[str, Any] | None:
     """The figure with its data, as the page would show it for this choice."""
     chosen = {**choice, **figure.when}
-    rows = report.data[figure.data].filter(True, *(pl.col(key) == chosen[key] for key in figure.scope))
-    if rows[figure.across].n_unique() < 2:
-        return None
-    return {**figure.spec, "width": 560, "data": {"name": DATA, "values": portable(rows).to_dicts()}}
+    rows = data[figure.data].filter(True, **{key: chosen[key] for key in figure.scope}, **figure.among)
+    is_shown = rows[figure.across].n_unique() > 1 if figure.across else len(rows)
+    return with_rows(figure.spec, portable(rows).to_dicts()) if is_shown else None
 
 
 def charts_of(report: Report, at: Mapping[str, object]) -> dict[str, Chart]:
     """Those that have something to show at this setting, in the page's order."""
-    choice = chosen(report, at)
-    specs = ((figure, drawn(report, figure, choice)) for figure in report.figures)
+    choice, data = chosen(report, at), report.data
+    specs = ((figure, drawn(data, figure, choice)) for figure in report.figures if choice or not figure.scope)
     return {figure.name: Chart(figure.name, figure.caption, spec) for figure, spec in specs if spec}
 
 

@@ -3,22 +3,29 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
+from operator import itemgetter
 
 import duckdb
 import polars as pl
 
 from leaguesweep.analysis.connections import quoted
-from leaguesweep.analysis.queries import SETTING_KEYS, assumed_count
+from leaguesweep.analysis.estimates import degrees_of_freedom
+from leaguesweep.analysis.queries import SETTING_KEYS, assumed_count, script
 from leaguesweep.analysis.report.blocks import Row, Text
+from leaguesweep.analysis.report.cards import Card
 from leaguesweep.analysis.wording import prize_notes
 from leaguesweep.engine.metrics import Metric
 from leaguesweep.engine.models.strengths import Drawn
 from leaguesweep.engine.models.world import World
+from leaguesweep.sweeps.cells import Sweep
 from leaguesweep.sweeps.store.manifest import Manifest
 
 MAX_FAMILIES, MAX_SETTINGS, MAX_ESTIMATES = 32, 800, 60_000
 MAX_FORMATS = 40  # in a table
 MAX_LINES = 16  # in a chart
+AVERAGE = "average"
+VIEW = "family", "strength"
 
 
 def groups(frame: pl.DataFrame, *keys: str) -> Iterator[tuple[dict[str, object], pl.DataFrame]]:
@@ -30,13 +37,28 @@ def rows_of(frame: pl.DataFrame, most: int | None = None) -> list[Row]:
     return list(frame[:most].iter_rows(named=True))
 
 
+def cards_of(sweep: Sweep) -> dict[tuple[str, int], Card]:
+    titles = {name: table.title for name, table in sweep.file.formats.items() if table.title != name}
+    return {key: Card(format, titles.get(format.name) or "") for key, format in sweep.formats.items()}
+
+
+def row_groups(frame: pl.DataFrame, *keys: str) -> Iterator[tuple[Row, list[Row]]]:
+    """As `groups`, but far quicker where they are many."""
+    together = frame.with_row_index("first_row").sort(pl.min("first_row").over(keys), maintain_order=True)
+    for _, rows in groupby(together.drop("first_row").iter_rows(named=True), itemgetter(*keys)):
+        some = list[Row](rows)
+        yield {key: some[0][key] for key in keys}, some
+
+
 @dataclass(frozen=True)
 class Findings:
+    """A *view* is a family and a `strength`: one setting's alpha and sigma in words, or the average over them."""
+
     database: duckdb.DuckDBPyConnection
     manifest: Manifest
 
-    def query(self, sql: str) -> pl.DataFrame:
-        return pl.DataFrame(self.database.sql(sql).pl())
+    def query(self, sql: str, **parameters: object) -> pl.DataFrame:
+        return pl.DataFrame(self.database.sql(sql, params=parameters or None).pl())
 
     @cached_property
     def about(self) -> Row:
@@ -80,7 +102,28 @@ class Findings:
         # Every family keeps its most usual settings.
         by_turn = settings.with_row_index().sort(pl.col("setting").cum_count().over("family"), "index")
         size = pl.col("formats").clip(upper_bound=MAX_LINES).cum_sum() * len(self.metrics)
-        return by_turn.filter(size <= MAX_ESTIMATES).head(MAX_SETTINGS).sort("index").drop("index")
+        shown = by_turn.filter(size <= MAX_ESTIMATES).head(MAX_SETTINGS).sort("index").drop("index")
+        words = (f"sigma {sigma:.10g}, alpha {alpha:.10g}" for sigma, alpha in shown.select("sigma", "alpha").rows())
+        return shown.with_columns(strength=pl.Series(words, dtype=pl.String))
+
+    @cached_property
+    def views(self) -> pl.DataFrame:
+        """The usual one first. An average borrows the keys of its family's usual setting, and counts its `settings`."""
+        counts = self.averages.group_by("family").agg(pl.max("settings").cast(pl.Int32)).filter(pl.col("settings") > 1)
+        usual = self.settings.unique("family", keep="first", maintain_order=True)
+        averaged = usual.join(counts, on="family", maintain_order="left").with_columns(strength=pl.lit(AVERAGE))
+        views = pl.concat([averaged, self.settings.with_columns(settings=1)])
+        order = usual.select("family").with_row_index("order")
+        return views.join(order, on="family", maintain_order="left").sort("order", maintain_order=True).drop("order")
+
+    def in_views(self, averaged: pl.DataFrame, single: pl.DataFrame) -> pl.DataFrame:
+        """Rows by family and rows by setting, as one table by view."""
+        keys = ["strength", "scoring", "sizing", "teams", "alpha", "sigma", "settings"]
+        views = self.views.select("family", "setting", *keys)
+        averaged, single = (rows.drop(keys, strict=False) for rows in (averaged, single.drop("family", strict=False)))
+        by_family = averaged.join(views.filter(strength=AVERAGE).drop("setting"), on="family", maintain_order="left")
+        by_setting = single.join(views.filter(pl.col("strength") != AVERAGE), on="setting", maintain_order="left")
+        return pl.concat([by_family, by_setting.select(by_family.columns)], how="vertical_relaxed")
 
     def table(self, name: str, where: str = "true") -> pl.DataFrame:
         """Its rows for the settings, or else the families, on the page, with `scoring` and `sizing`."""
@@ -106,8 +149,47 @@ class Findings:
     def contrasts(self) -> pl.DataFrame:
         return self.table("contrasts")
 
+    def contrasts_in_views(self, kind: str) -> pl.DataFrame:
+        averaged = self.contrasts.filter(kind=kind)
+        settings = self.settings["setting"].to_list() if len(averaged) else []
+        single = self.query(script("setting_contrasts", self.manifest.sweep), kind=kind, settings=settings or [0])
+        keys, gap, reach = (
+            ["family", "format", "versus", "versus_family", "metric"],
+            *map(pl.col, ("difference", "reach")),
+        )
+        single = averaged.drop("difference", "se").join(single, on=keys, maintain_order="left")
+        return self.in_views(averaged, single.with_columns(low=gap - reach, high=gap + reach))
+
     @cached_property
-    def estimates(self) -> pl.DataFrame:
-        """Of each setting's best formats."""
-        best = f"FROM cells QUALIFY row_number() OVER (PARTITION BY setting ORDER BY kendall_tau DESC) <= {MAX_LINES}"
-        return self.table("estimates", f"cell IN (SELECT cell FROM ({best}))")
+    def standings(self) -> pl.DataFrame:
+        """Each view's formats on each metric, best first. Of very many, those that lead on some metric.
+
+        `front` marks those that none with as few rounds beats.
+        """
+        columns = "metric", "format", "rounds", "matches", "mean", "se", "low", "high"
+        named = self.table("estimates", "cell IN (SELECT cell FROM grid WHERE named)")
+        rows = self.in_views(self.averages.select("family", *columns), named.select("setting", *columns))
+        signs = {metric.name: metric.sign for metric in self.metrics}
+        rows = rows.with_columns(merit=pl.col("mean") * pl.col("metric").replace_strict(signs, default=1))
+        rows, rivals = rows.sort("merit", "matches", descending=[True, False], maintain_order=True), [*VIEW, "metric"]
+        rows = rows.with_columns(
+            place=pl.int_range(pl.len()).over(rivals),
+            formats=pl.len().over(rivals),
+            front=(pl.col("rounds") == pl.col("rounds").cum_min()).over(rivals)
+            & (pl.col("merit") == pl.max("merit").over(*rivals, "rounds")),
+        )
+        room = pl.when(metric="kendall_tau").then(MAX_FORMATS).otherwise(MAX_LINES)
+        return rows.filter((pl.col("place") < room).any().over(*VIEW, "format")).sort(*rivals, "place").drop("merit")
+
+    @cached_property
+    def leads(self) -> pl.DataFrame:
+        """As the table `answers`, in each view that has finished."""
+        finished, file = self.settings.filter("finished")["setting"].to_list(), self.manifest.sweep.file
+        keys = {"settings": finished or [0], "df": degrees_of_freedom(file.seasons)}
+        single = self.query(script("leads", self.manifest.sweep), **keys)
+        return self.in_views(self.table("answers").select("family", *single.columns[1:]), single)
+
+    @cached_property
+    def cards(self) -> dict[tuple[str, int], Card]:
+        """By the format's name and the teams."""
+        return cards_of(self.manifest.sweep)

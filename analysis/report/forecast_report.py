@@ -5,8 +5,12 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from leaguesweep.analysis.report import guide
 from leaguesweep.analysis.report.blocks import Block, HeatMap, Report, Row, Section, Table, Text
+from leaguesweep.analysis.report.cards import DIAGRAMS, Card
+from leaguesweep.analysis.report.plain import Plain
 from leaguesweep.analysis.wording import ERRORS, ends_words, group_words, per_cent, with_error
+from leaguesweep.engine.formats.format import Format
 from leaguesweep.engine.formats.prizes import Prizes
 from leaguesweep.engine.words import listing
 
@@ -14,17 +18,26 @@ STOPPING = "The table on points a match, and where playing on would leave each c
 NAMED_FROM = 0.01  # the least chance that a sentence mentions
 
 
+def in_a_hundred(chance: float, se: float) -> str:
+    return "over 99" if chance >= 0.995 else Plain("", "{}", "").words(chance, se)
+
+
 @dataclass(frozen=True)
 class ForecastTables:
-    """Those of a `Forecast`. `state` says how far the season has come."""
+    """Those of a `Forecast`. `state` says how far the season has come, and `given` what the user has changed in it."""
 
     season: str
     state: str
-    prizes: Prizes
+    format: Format
     clubs: pl.DataFrame
     groups: pl.DataFrame
     accuracy: pl.DataFrame
+    given: Sequence[str]
     notes: Sequence[str]
+
+    @property
+    def prizes(self) -> Prizes:
+        return self.format.prizes
 
     @property
     def legend(self) -> str:
@@ -43,10 +56,12 @@ class ForecastTables:
 
     @property
     def club_rows(self) -> list[Row]:
-        prizes = ["title", "top", "relegation"][: 3 if self.prizes.bottom else 2]
+        prizes = {"title": "title", "top": f"top {self.prizes.top}"}
+        if self.prizes.bottom:
+            prizes["relegation"] = f"bottom {self.prizes.bottom}" if self.format.is_cup else "relegation"
         return [
             {"club": club["team"], **self.points_cells(club)}
-            | {f"{prize}, %": per_cent(club, prize) for prize in prizes}
+            | {f"{label}, %": per_cent(club, prize) for prize, label in prizes.items()}
             for club in self.clubs.iter_rows(named=True)
         ]
 
@@ -76,6 +91,10 @@ class ForecastTables:
         ]
         if down := [f"{club['team']} ({per_cent(club, 'relegation')}%)" for club in order[len(order) - bottom :]]:
             sentences.append(f"It relegates {listing(down)}, with the chance of that by playing on in brackets.")
+        if any(group.carry != 1 for stage in self.format.stages for group in stage.groups):
+            sentences.append(
+                "Once points are cut, the matches before the cut count for as much less in points a match."
+            )
         played, stopped, gain = (
             with_error(row["kendall_tau"], row["kendall_tau_se"], signed=row["ending"] == "difference")
             for row in self.accuracy.iter_rows(named=True)
@@ -95,37 +114,49 @@ class ForecastTables:
 
     @property
     def sentences(self) -> list[str]:
-        return [self.legend, *(self.stopped_verdict if len(self.accuracy) else ()), *self.notes]
+        return [self.legend, *(self.stopped_verdict if len(self.accuracy) else ()), *self.given, *self.notes]
 
-    def likeliest(self, prize: str, most: int) -> str:
-        ahead = self.clubs.filter(pl.col(prize) >= NAMED_FROM).sort(prize, descending=True).head(most)
-        return listing(f"{club['team']} {per_cent(club, prize)}%" for club in ahead.iter_rows(named=True))
+    def race(self, prize: str, most: int, verb: str) -> str:
+        """Such as 'Celtic win the title in 88 seasons of 100 and Rangers in 12'."""
+        ahead = self.clubs.filter(pl.col(prize) >= NAMED_FROM).sort(prize, descending=True, maintain_order=True)
+        if len(sure := ahead.filter(pl.col(prize) == 1, pl.col(f"{prize}_se") == 0)):
+            return f"{listing(sure['team'])} {verb}."
+        clauses = [
+            f"{club['team']} {'' if number else f'{verb} '}in {in_a_hundred(club[prize], club[f'{prize}_se'])}"
+            + ("" if number else " seasons of 100")
+            for number, club in enumerate(ahead.head(most).iter_rows(named=True))
+        ]
+        return f"{listing(clauses)}." if clauses else ""
 
     @property
     def heat_map(self) -> HeatMap:
         rows, largest = dict(self.clubs.select("team", "places").iter_rows()), max(self.clubs["places_se"].list.max())
-        return HeatMap.of_places(rows, largest, self.prizes.lines(len(rows)), {})
+        return HeatMap(rows, largest, self.prizes.lines(len(rows)))
 
     @property
     def report(self) -> Report:
-        races = {
-            "Title": self.likeliest("title", 3),
-            "Relegation": self.likeliest("relegation", self.prizes.bottom + 2),
-        }
-        answer: list[Block] = [Text(f"{race}: {clubs}.", style="headline") for race, clubs in races.items() if clubs]
+        title, drop = self.race("title", 3, "win the title"), self.race("relegation", self.prizes.bottom + 2, "go down")
+        card = Card(self.format)
+        answer: list[Block] = [
+            Text("" if self.format.is_cup else drop, style="headline", lead=title),
+            Table("", [{"The format": card}]),
+            self.heat_map,
+            Table("", self.club_rows),
+            Text(f"{self.legend} {DIAGRAMS}", style="note"),
+        ]
         stopping: list[Block] = []
         if len(self.accuracy):
             stopping = [*map(Text, self.stopped_verdict), Table(STOPPING, self.stopped_rows)]
         groups = [Table("The chance to play in each", self.group_rows)] if self.group_rows else []
         return Report(
-            title=f"How will it end? {self.season}",
-            subtitle=self.state,
+            title="How will the season end?",
+            subtitle=f"{self.season}. {self.state}",
             sections=[
-                Section("The forecast", "", [*answer, self.heat_map]),
-                Section("Points and prizes", self.legend, [Table("Each club", self.club_rows)]),
+                Section("The forecast", "", answer),
                 Section("Groups", "", groups),
                 Section("Playing on, or stopping now", "", stopping),
                 Section("What it assumes", "", [*map(Text, self.notes)]),
+                guide.rules([(card, {})]),
             ],
-            data={},
+            warnings=self.given,
         )

@@ -1,10 +1,15 @@
-"""Write a report as one HTML page."""
+"""Write a report as one HTML page.
+
+Its HTML shows the first choice, so it reads without scripts. The blocks of every choice travel compressed, and the
+script swaps them in. They share most of their lines, so each line is stored once.
+"""
 
 import base64
 import gzip
 import json
-import math
+import re
 from contextlib import suppress
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -13,7 +18,7 @@ import jinja2
 import platformdirs
 import polars as pl
 
-from leaguesweep.analysis.report.blocks import Report
+from leaguesweep.analysis.report.blocks import Block, Figure, Report, Row
 from leaguesweep.sweeps.store.drafts import write_whole
 from leaguesweep.sweeps.store.seals import BLANK_SEAL, is_intact, sealed
 
@@ -37,35 +42,61 @@ def vega_script() -> str:
 
 def portable(frame: pl.DataFrame) -> pl.DataFrame:
     """JSON has no infinity, so alpha travels as text."""
-    frame = frame.with_columns(pl.selectors.float().exclude("alpha").round_sig_figs(6).fill_nan(None))
+    floats = pl.selectors.float().exclude("alpha", "sigma")
+    frame = frame.with_columns(floats.round_sig_figs(6).fill_nan(None))
+    frame = frame.with_columns((pl.selectors.float() & pl.selectors.matches("(^|_)se$")).round_sig_figs(3))
     if "alpha" not in frame.columns or frame["alpha"].dtype == pl.String:
         return frame
     names = {alpha: f"{alpha:.10g}" for alpha in frame["alpha"].unique().drop_nulls()}
     return frame.with_columns(pl.col("alpha").replace_strict(names, default=None, return_dtype=pl.String))
 
 
-def render(report: Report) -> str:
-    columns = {name: portable(frame).to_dict(as_series=False) for name, frame in report.data.items()}
-    packed = gzip.compress(json.dumps(columns, separators=(",", ":")).encode(), compresslevel=5, mtime=0)
-    choices = portable(report.choices).to_dicts()
+@cache
+def templates() -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(HERE),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
+        loader=jinja2.FileSystemLoader(HERE), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
     )
-    return environment.get_template("page.html.jinja").render(
-        report=report,
-        sections=[section for section in report.sections if section.blocks],
-        pickers={key: sorted({row[key] for row in choices}, key=in_order) for key in report.pickers},
-        choices=choices,
-        data=base64.b64encode(packed).decode(),
-        vega=vega_script() if report.figures else "",
-    )
+    environment.filters["anchor"] = lambda title: re.sub(r"\W+", "-", title.lower().replace("'", ""))
+    return environment
 
 
-def in_order(value: Any) -> tuple[float, str]:
-    try:
-        return float(value), ""
-    except (TypeError, ValueError):
-        return -math.inf, str(value)
+def portable_keys(keys: Row) -> Row:
+    return {**keys, "alpha": f"{keys['alpha']:.10g}"} if "alpha" in keys else keys
+
+
+def agrees(block: Block, choice: Row) -> bool:
+    return all(choice.get(key) == value for key, value in block.when.items())
+
+
+def packed(content: object) -> str:
+    text = json.dumps(content, separators=(",", ":"), ensure_ascii=False)
+    return base64.b64encode(gzip.compress(text.encode(), compresslevel=5, mtime=0)).decode()
+
+
+def render(report: Report) -> str:
+    macros: Any = templates().get_template("blocks.html.jinja").module
+    choices, lines = report.choices.to_dicts(), dict[str, int]()
+    first = {picker.name: picker.first for picker in report.pickers} | (choices[0] if choices else {})
+    sections, variants = [], []
+    for section in (section for section in report.sections if section.blocks):
+        blocks = [(block, macros.block(block)) for block in section.blocks]
+        shown = [(block, html) for block, html in blocks if agrees(block, first)]
+        has_text = any(not isinstance(block, Figure) for block, _ in shown)
+        sections.append((section, [html for _, html in shown], has_text))
+        variants.append(
+            [
+                (portable_keys(block.when), [lines.setdefault(line, len(lines)) for line in str(html).split("\n")])
+                for block, html in blocks
+            ]
+        )
+    content = {
+        "choices": [*map(portable_keys, choices)],
+        "variants": variants,
+        "lines": [*lines],
+        "tables": {name: portable(frame).to_dict(as_series=False) for name, frame in report.data.items()},
+    }
+    return (
+        templates()
+        .get_template("page.html.jinja")
+        .render(report=report, sections=sections, content=packed(content), vega=vega_script() if report.figures else "")
+    )

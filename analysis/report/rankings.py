@@ -4,15 +4,34 @@ import polars as pl
 
 from leaguesweep.analysis.estimates import pareto_front
 from leaguesweep.analysis.report import charts
-from leaguesweep.analysis.report.answer import cut_short
 from leaguesweep.analysis.report.blocks import Block, Figure, Section, Table
-from leaguesweep.analysis.report.findings import MAX_FORMATS, Findings, groups, rows_of
-from leaguesweep.analysis.wording import with_error
+from leaguesweep.analysis.report.findings import MAX_FORMATS, VIEW, Findings, groups, row_groups, rows_of
+from leaguesweep.analysis.report.plain import plain_of
+from leaguesweep.analysis.wording import has_idle_teams, with_error
 from leaguesweep.engine.metrics import METRICS, Metric
-from leaguesweep.engine.words import counted, listing
+from leaguesweep.engine.words import counted
 
-MAX_LABELS = 12
-BARS = "Bars are 95% intervals, and are often smaller than the points."
+
+def cut_short(formats: int) -> str:
+    return f": the best {MAX_FORMATS} of {formats:,} formats" if formats > MAX_FORMATS else ""
+
+
+def figures_table(findings: Findings) -> Section:
+    blocks: list[Block] = []
+    for view, rows in row_groups(findings.standings, *VIEW):
+        order, first = [row for row in rows if row["metric"] == "kendall_tau"], rows[0]
+        shown = {(row["format"], row["metric"]): with_error(row["mean"], row["se"]) for row in rows}
+        table = [
+            {"Format": row["format"], "Rounds": row["rounds"], "Matches": row["matches"]}
+            | {metric.label: shown.get((row["format"], metric.name), "") for metric in findings.metrics}
+            for row in order[:MAX_FORMATS]
+        ]
+        where = f"Means over {first['settings']} settings" if first["settings"] > 1 else f"At {first['strength']}"
+        blocks.append(Table(where + cut_short(first["formats"]), table, view))
+    for family, settings in groups(findings.settings, "family") if blocks else ():
+        if any(metric.uses_prizes for metric in findings.metrics) or has_idle_teams(settings):
+            blocks += findings.prize_notes(family)
+    return Section("The figures", "", blocks)
 
 
 def among_words(rows: pl.DataFrame) -> str:
@@ -33,17 +52,13 @@ def distinct_sets(frame: pl.DataFrame) -> pl.DataFrame:
 def zscores(findings: Findings) -> Section:
     blocks: list[Block] = []
     for key, rows in groups(distinct_sets(findings.table("zscores")), "family", "among"):
-        for start in range(0, len(findings.metrics), 3):
-            metrics = findings.metrics[start : start + 3]
-            table = [
-                {"Format": row["format"], "Rounds": row["rounds"], "Matches": row["matches"]}
-                | {m.label: with_error(row[m.name], row[f"{m.name}_se"], signed=True) for m in metrics}
-                for row in rows_of(rows, MAX_FORMATS)
-            ]
-            caption = f"Among {among_words(rows)}, over {counted(rows['settings'][0], 'setting')}{cut_short(len(rows))}"
-            if start:
-                caption += f": {listing(metric.label for metric in metrics)}"
-            blocks.append(Table(caption, table, {"family": key["family"]}, folded=start > 0))
+        table = [
+            {"Format": row["format"], "Rounds": row["rounds"], "Matches": row["matches"]}
+            | {m.label: with_error(row[m.name], row[f"{m.name}_se"], signed=True) for m in findings.metrics}
+            for row in rows_of(rows, MAX_FORMATS)
+        ]
+        caption = f"Among {among_words(rows)}, over {counted(rows['settings'][0], 'setting')}{cut_short(len(rows))}"
+        blocks.append(Table(caption, table, {"family": key["family"]}))
     intro = (
         "Each metric is standardised across the formats of a setting, then averaged over the settings. A z-score is "
         "relative to its set of formats, and more matches nearly always help."
@@ -69,42 +84,33 @@ def stability(findings: Findings) -> Section:
     return Section("How stable the ranking is", "Each format's rank, setting by setting.", blocks)
 
 
-def labelled(frame: pl.DataFrame, across: str, *keys: str) -> pl.DataFrame:
-    """Every point is named where they are few; else one of the front's in each band of height."""
-    mean = pl.col("mean")
-    band = (MAX_LABELS * (mean - mean.min()) / (mean.max() - mean.min())).round().over(keys)
-    frame = frame.with_columns(band=band)
-    named = (pl.len().over(keys) <= MAX_LABELS) | (pl.col("front") & (mean == mean.max().over(*keys, "band", "front")))
-    spot = [*keys, "mean", across]  # formats on one point share its label
-    label = pl.when(named & pl.col("format").cum_count().over(spot).eq(1)).then(
-        pl.col("format").str.join(", ").over(spot)
+def leading(rows: pl.DataFrame, *keys: str) -> pl.DataFrame:
+    """As many as a chart can name: those on the front first."""
+    order = pl.struct(~pl.col("front"), -pl.col("mean")).rank("ordinal").over(keys)
+    return rows.filter(order <= MAX_FORMATS)
+
+
+def most_of(rows: pl.DataFrame, *keys: str) -> int:
+    return max(rows.group_by(keys).len()["len"], default=0)
+
+
+def matches_figure(metric: Metric, most: int) -> Figure:
+    x, y = charts.axis("matches", "Matches in a season (log scale)", log=True), charts.axis("mean", metric.label)
+    names, tip = (
+        ("No shorter format beats it", "A shorter one is better"),
+        (charts.FORMAT_FACTS, charts.estimate(metric.label)),
     )
-    return frame.with_columns(label=label.otherwise(pl.lit(""))).drop("band")
+    caption = f"{metric.label} against matches played, averaged over the settings. {charts.BARS}"
+    spec, when = charts.front(x, y, names, tip, most), {"metric": metric.name}
+    return Figure(f"matches-{metric.name}", caption, spec, "averages", ("family", "metric"), "format", when)
 
 
-def matches_figure(metric: Metric) -> Figure:
-    x = charts.axis("matches", "Matches in a season (log scale)", log=True)
-    x["scale"]["padding"] = 70
-    names = "No shorter format beats it", "A shorter format is better"
-    fields = "format", "rounds", "matches", "mean", "se"
-    spec = charts.front(x, charts.axis("mean", metric.label), names, fields, (-1, metric.sign))
-    caption = f"{metric.label} against matches played, averaged over the settings. {BARS}"
-    return Figure(
-        f"matches-{metric.name}",
-        caption,
-        spec,
-        "averages",
-        ("family", "metric"),
-        "format",
-        {"metric": metric.name},
-    )
-
-
-def against_matches(findings: Findings) -> tuple[Section, dict[str, pl.DataFrame]]:
+def against_matches(findings: Findings) -> Section:
     columns = "family", "metric", "format", "rounds", "matches", "mean", "se", "low", "high", "front"
-    data = labelled(findings.averages.select(columns), "matches", "family", "metric")
-    figures = [matches_figure(metric) for metric in findings.metrics if data["format"].n_unique() > 1]
-    return Section("What the matches buy", "", figures), {"averages": data}
+    data = leading(findings.averages.select(columns), "family", "metric")
+    most = most_of(data, "family", "metric")
+    figures = [matches_figure(metric, most) for metric in findings.metrics if most > 1]
+    return Section("What the matches buy", "", figures, {"averages": data})
 
 
 def trade_off(accuracy: pl.DataFrame, suspense: pl.DataFrame, signs: tuple[int, int], *keys: str) -> pl.DataFrame:
@@ -119,24 +125,31 @@ def trade_off(accuracy: pl.DataFrame, suspense: pl.DataFrame, signs: tuple[int, 
             pl.col("front").any().over("mean", "suspense")
         )
 
-    return labelled(pl.concat(map(with_front, both.partition_by(keys) or [both])), "suspense", *keys)
+    return leading(pl.concat(map(with_front, both.partition_by(keys) or [both])), *keys)
 
 
-def suspense_figure(metric: Metric, scope: tuple[str, ...], accuracy: Metric = METRICS["kendall_tau"]) -> Figure:
-    x = charts.axis("suspense", f"{metric.label} (more suspense to the right)")
-    x["scale"] |= {"reverse": metric.sign < 0, "padding": 70}
-    y = charts.axis("mean", accuracy.label)
-    across = {"mark": "rule", "encoding": {"x": {**x, "field": "left"}, "x2": {"field": "right"}, "y": y}}
-    names = "No format has more of both", "Another has more of both"
-    fields = "format", "rounds", "matches", "mean", "se", "suspense", "suspense_se"
-    spec = charts.front(x, y, names, fields, (1, accuracy.sign), across)
-    return Figure(f"suspense-{metric.name}", f"{metric.meaning} {BARS}", spec, metric.name, scope, "format")
+def suspense_figure(
+    metric: Metric, scope: tuple[str, ...], most: int, accuracy: Metric = METRICS["kendall_tau"]
+) -> Figure:
+    plain, y = plain_of(metric), charts.axis("mean", accuracy.label)
+    x = charts.axis("suspense", plain.heading)
+    x["scale"]["reverse"], columns = metric.sign < 0, ("suspense", "suspense_se", "left", "right")
+    units = [{"calculate": f"{plain.scale} * datum.{name}", "as": name} for name in columns]
+    tip = charts.FORMAT_FACTS, charts.estimate(accuracy.label), charts.estimate(plain.heading, *columns)
+    names, across = ("None has more of both", "Another has more of both"), charts.bars_across(x, y, "left", "right")
+    spec = charts.front(x, y, names, tip, most, across, before=units)
+    caption = f"{metric.meaning} More suspense is to the right. {charts.BARS}"
+    return Figure(f"suspense-{metric.name}", caption, spec, metric.name, scope, "format")
 
 
-def against_suspense(findings: Findings) -> tuple[Section, dict[str, pl.DataFrame]]:
+def against_suspense(findings: Findings) -> Section:
     averages = findings.averages.select("family", "metric", "format", "rounds", "matches", "mean", "se", "low", "high")
     metrics = [metric for metric in findings.metrics if metric.kind == "suspense" and averages["format"].n_unique() > 1]
     accuracy = averages.filter(metric="kendall_tau")
     data = {m.name: trade_off(accuracy, averages.filter(metric=m.name), (1, m.sign), "family") for m in metrics}
-    intro = "Leagues halve points and add play-offs to keep the season open. This is what that costs in accuracy."
-    return Section("Accuracy against suspense", intro, [suspense_figure(m, ("family",)) for m in metrics]), data
+    intro = (
+        "Leagues halve points and add play-offs to keep the season open. This is what that costs in accuracy, averaged "
+        "over the settings."
+    )
+    figures = [suspense_figure(metric, ("family",), most_of(data[metric.name], "family")) for metric in metrics]
+    return Section("Accuracy against suspense", intro, figures, data)

@@ -1,196 +1,184 @@
 """The report of a search."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
 import polars as pl
 
 from leaguesweep.analysis.estimates import degrees_of_freedom, student_t
 from leaguesweep.analysis.outcome import FINALISTS, Outcome
-from leaguesweep.analysis.report import charts
-from leaguesweep.analysis.report.answer import with_length
+from leaguesweep.analysis.report import charts, guide
+from leaguesweep.analysis.report.answer import everyday_metrics, figures_sentence
 from leaguesweep.analysis.report.blocks import Block, Figure, Report, Row, Section, Table, Text
-from leaguesweep.analysis.report.findings import rows_of
+from leaguesweep.analysis.report.cards import DIAGRAMS, Card
+from leaguesweep.analysis.report.choices import STRENGTH_HINT
+from leaguesweep.analysis.report.findings import cards_of, rows_of
+from leaguesweep.analysis.report.plain import aim_of, plain_of
 from leaguesweep.analysis.report.provenance import recipe
-from leaguesweep.analysis.report.rankings import BARS, labelled, suspense_figure, trade_off
-from leaguesweep.analysis.wording import SWISS_TIES, caveats_of, incentive_notes, prize_words, setting_words, with_error
-from leaguesweep.engine.words import counted
-from leaguesweep.sweeps.cell_rows import cell_columns
+from leaguesweep.analysis.report.rankings import suspense_figure, trade_off
+from leaguesweep.analysis.report.worth import worth_in_rounds
+from leaguesweep.analysis.search_words import (
+    entry_rows,
+    gain_rows,
+    having,
+    leaders,
+    named,
+    search_assumptions,
+    search_prizes,
+    settings_of,
+    verdict,
+)
+from leaguesweep.analysis.wording import ERRORS, caveats_of, setting_words
+from leaguesweep.engine.metrics import Metric
+from leaguesweep.engine.words import counted, listing
+from leaguesweep.sweeps.cells import Sweep
 from leaguesweep.sweeps.store.manifest import Manifest
 
-STEP_WORDS = {
-    "structure": "Structure, within the baseline's rounds",
-    "length": "Length",
-    "scoring": "Scoring",
-    "total": "In all",
-}
-LEADERS = 10
 
+@dataclass(frozen=True)
+class FinishedSearch:
+    """`finalists` is their sweep, which has their rules. Its folder may have been removed."""
 
-def named(rows: pl.DataFrame) -> pl.DataFrame:
-    """With the points for a win in each name, where they differ."""
-    points = pl.col("win_points").cast(pl.String).str.strip_suffix(".0")
-    return (
-        rows.with_columns(format=pl.format("{}, {} points", "format", points))
-        if rows["win_points"].n_unique() > 1
-        else rows
-    )
+    outcome: Outcome
+    manifest: Manifest
+    finalists: Sweep | None
 
+    @property
+    def objective(self) -> Metric:
+        return self.manifest.sweep.recording.metrics[self.outcome.about["objective"]]
 
-def having(outcome: Outcome, *roles: str) -> pl.DataFrame:
-    return named(outcome.search).filter(pl.col("roles").str.contains_any(list(roles)))
+    @cached_property
+    def cards(self) -> dict[str, Card]:
+        return {name: card for (name, _), card in cards_of(self.finalists or self.manifest.sweep).items()}
 
+    def one(self, role: str) -> Row:
+        return having(self.outcome, role).row(0, named=True)
 
-def verdict(outcome: Outcome, manifest: Manifest) -> list[str]:
-    about, objective = outcome.about, manifest.sweep.recording.metrics[outcome.about["objective"]]
-    if not about["complete"]:
-        return [f"Partial results: {about['left']:,} of {about['candidates']:,} formats were still in the race."]
-    winner, baseline, total = (
-        *(having(outcome, role).row(0, named=True) for role in ("winner", "baseline")),
-        outcome.gains[-1],
-    )
-    score = with_error(winner[objective.name], winner[f"{objective.name}_se"])
-    field = counted(about["candidates"], "format")
-    found = f"Of {field}, the choice is {with_length(winner)}, at {score} on {objective.label}."
-    if "baseline" in winner["roles"]:
-        against = "That is the baseline itself."
-    else:
-        interval = f"{total['low']:+.4f} to {total['high']:+.4f}"
-        gain = with_error(total["gain"], total["se"], signed=True)
-        against = f"Against the baseline, {with_length(baseline)}, it gains {gain} (95% interval {interval})."
-        if baseline["rounds"] > about["max_rounds"]:
-            against += " The baseline is longer than the limit."
-    near = f"within {about['tolerance']:g} of the best"
-    if about["certified"]:
-        sure = f"With 95% confidence it is {near}. Among such formats, fewer matches win."
-    else:
-        sure = f"The race reached {about['longest_race']:,} seasons without showing it {near}."
-    return [f"{found} {against}", sure]
+    def card(self, row: Row) -> Card | str:
+        roles = [f"The {role}" for role in ("winner", "baseline") if role in row["roles"]]
+        points = [f"{row['win_points']:g} points for a win"] if row["format"] != row["rules"] else []
+        card = self.cards.get(row["rules"])
+        return replace(card, title=". ".join(filter(None, [*roles, card.title, *points]))) if card else row["format"]
 
+    def rules_of(self, row: Row) -> str:
+        return self.cards[row["rules"]].sentence if row["rules"] in self.cards else f"{row['format']}."
 
-def search_prizes(manifest: Manifest) -> list[str]:
-    """The places that all formats played for, if a metric rests on them."""
-    sweep = manifest.sweep
-    places = (prize_words(format.prizes, teams) for (_, teams), format in sweep.formats.items())
-    return [f"Played for: {words}." for words in places if sweep.recording.uses_prizes]
-
-
-def settings_of(manifest: Manifest) -> pl.DataFrame:
-    return pl.DataFrame(cell_columns(manifest.sweep.leagues)).drop("cell_id", "win_points", "format")
-
-
-def search_assumptions(outcome: Outcome, manifest: Manifest) -> list[str]:
-    notes = incentive_notes(settings_of(manifest), outcome.search["win_points"].n_unique() > 1)
-    return [*notes, SWISS_TIES] if outcome.search["format"].str.contains(r"^\d+SW$").any() else notes
-
-
-def entry_rows(outcome: Outcome, rows: pl.DataFrame, *more: str) -> list[Row]:
-    names = dict.fromkeys([outcome.about["objective"], outcome.about["suspense"]])
-    return [
-        {"format": row["format"], **{key: row[key] for key in more}, "rounds": row["rounds"], "matches": row["matches"]}
-        | {name.replace("_", " "): with_error(row[name], row[f"{name}_se"]) for name in names}
-        | {"gain": with_error(row["gain"], row["gain_se"], signed=True, most=4) if row["gain_se"] else ""}
-        for row in rows_of(rows)
-    ]
-
-
-def leaders(outcome: Outcome, *more: str) -> list[Row]:
-    if outcome.about["complete"]:
-        return entry_rows(outcome, having(outcome, "winner", "runner-up", "baseline"), *more)
-    return entry_rows(outcome, named(outcome.search).head(LEADERS))
-
-
-def gain_rows(outcome: Outcome) -> list[Row]:
-    points_differ = outcome.search["win_points"].n_unique() > 1
-    return [
-        {
-            "from": STEP_WORDS[row["step"]],
-            "leads to": f"{row['after']}, {row['win_points']:g} points" if points_differ else row["after"],
-            "rounds": f"{row['rounds']:+}",
-            "matches": f"{row['matches']:+}",
-        }
-        | {"gain": with_error(row["gain"], row["se"], signed=True) if row["se"] else "none"}
-        for row in outcome.gains
-    ]
-
-
-def as_means(rows: pl.DataFrame, metric: str, t: float) -> pl.DataFrame:
-    mean, se = pl.col(metric), pl.col(f"{metric}_se")
-    return rows.select("format", "rounds", "matches", mean=mean, se=se, low=mean - t * se, high=mean + t * se, chart=0)
-
-
-def search_report(outcome: Outcome, manifest: Manifest, software: pl.DataFrame) -> Report:
-    about, file = outcome.about, manifest.sweep.file
-    assert file.search
-    objective, suspense = (manifest.sweep.recording.metrics[about[role]] for role in ("objective", "suspense"))
-    headline, *rest = verdict(outcome, manifest)
-    answer: list[Block] = [Text(headline, style="headline"), *map(Text, rest)]
-    answer.append(Table("The leaders, and their paired gain over the baseline", leaders(outcome)))
-    answer += [Text(note, style="note") for note in search_assumptions(outcome, manifest)]
-    answer += [Text(note, style="note") for note in search_prizes(manifest)]
-    sections, data = [Section("The answer", "", answer)], {}
-
-    if about["complete"]:
-        t, lengths = (
-            float(student_t(degrees_of_freedom(file.seasons))),
-            having(outcome, "length", "baseline", "winner").sort("rounds"),
+    def means(self, rows: pl.DataFrame, metric: Metric) -> pl.DataFrame:
+        mean, se = pl.col(metric.name), pl.col(f"{metric.name}_se")
+        reach = float(student_t(degrees_of_freedom(self.manifest.sweep.file.seasons))) * se
+        return rows.select(
+            "format", "rounds", "matches", mean=mean, se=se, low=mean - reach, high=mean + reach, chart=0
         )
-        best = pl.Series(lengths["roles"].str.contains("length"))
-        data["lengths"] = labelled(as_means(lengths, objective.name, t).with_columns(front=best), "rounds", "chart")
-        x = charts.axis("rounds", "Rounds")
-        x["scale"]["padding"] = 70
-        names, fields = ("Best of its length", "Baseline or winner"), ("format", "rounds", "matches", "mean", "se")
-        spec = charts.front(x, charts.axis("mean", objective.label), names, fields, (-1, objective.sign))
-        front = having(outcome, "front", "baseline", "winner")
-        accurate, tense = (as_means(front, metric.name, t) for metric in (objective, suspense))
-        data[suspense.name] = trade_off(accurate, tense, (objective.sign, suspense.sign), "chart")
-        sections += [
-            Section(
-                "Where the gain comes from",
-                "From the baseline to the winner, one change at a time.",
-                [
-                    Table(f"Paired gains on {objective.label}: positive is better", gain_rows(outcome), labels=2),
-                ],
-            ),
-            Section(
-                "The best format for each length",
-                "Found by a shorter race, so without the winner's guarantee.",
-                [
-                    Figure(
-                        "lengths", f"In the race, each beat all the shorter ones. {BARS}", spec, "lengths", (), "format"
-                    ),
-                    Table("By rounds", entry_rows(outcome, lengths)),
-                ],
-            ),
-            Section(
-                "Accuracy against suspense",
-                "",
-                [
-                    suspense_figure(suspense, (), objective),
-                    Table("The front", entry_rows(outcome, front)),
-                ],
-            ),
-            Section(
-                "Using the finalists",
-                f"run and compare take each file. {FINALISTS}/report.html has all their figures.",
-                [
-                    Table(
-                        "Definitions",
-                        rows_of(named(outcome.search).filter("finalist").select("format", "definition", "roles")),
-                        labels=3,
-                        folded=True,
-                    ),
-                ],
-            ),
+
+    def table(self, rows: pl.DataFrame) -> list[Row]:
+        shown = {
+            own.name: plain_of(own) for own in (self.objective, *everyday_metrics(self.objective)) if own.name in rows
+        }
+        return [
+            {"Format": self.card(row), "Rounds": row["rounds"]}
+            | {plain.heading: plain.figure(row[name], row[f"{name}_se"]) for name, plain in shown.items()}
+            for row in rows_of(rows)
         ]
 
-    worlds = settings_of(manifest).to_dicts()
-    fixed = [key for key in worlds[0] if len({world[key] for world in worlds}) == 1]
+    def against_baseline(self) -> str:
+        winner, baseline, total = self.one("winner"), self.one("baseline"), self.outcome.gains[-1]
+        if "baseline" in winner["roles"]:
+            return "It is also the baseline, the format that the search set out to beat."
+        plain, rival = plain_of(self.objective), {**baseline, "mean": baseline[self.objective.name]}
+        worth = worth_in_rounds(self.objective, total["gain"], total["se"], rival)
+        gap = f"{plain.gap(abs(total['gain']), total['se'], signed=False)} {plain.unit}"
+        in_rounds = f", which is worth {worth} of play" if worth else ""
+        return (
+            f"The baseline, the format that the search set out to beat, is {baseline['format']}, of "
+            f"{counted(baseline['rounds'], 'round')}. {self.rules_of(baseline)} The winner "
+            f"{'leads' if total['gain'] >= 0 else 'trails'} it by {gap}{in_rounds}."
+        )
+
+    def other_winners(self) -> str:
+        """Those that lead by more than even unpaired errors allow."""
+        winner, rows, others = self.one("winner"), named(self.outcome.search).filter("finalist"), []
+        for metric in self.manifest.sweep.recording.metrics.values():
+            if metric.name in rows and metric is not self.objective and metric.kind != "description":
+                best = rows.sort(pl.col(metric.name) * -metric.sign, nulls_last=True).row(0, named=True)
+                errors = [row[f"{metric.name}_se"] or 0 for row in (best, winner)]
+                if abs((best[metric.name] or 0) - (winner[metric.name] or 0)) > 2 * sum(errors):
+                    others.append(f"{best['format']} on “{aim_of(metric)}”")
+        return f" Among the finalists, other measures name other winners: {listing(others, 3)}." if others else ""
+
+    def answer(self) -> Section:
+        outcome, objective, winner, plain = self.outcome, self.objective, self.one("winner"), plain_of(self.objective)
+        figures = {
+            name: {"mean": winner[name], "se": winner[f"{name}_se"]} for name in winner if f"{name}_se" in winner
+        }
+        field = counted(outcome.about["candidates"], "format")
+        found = f"That is {winner['format']}, the choice among {field} on “{aim_of(objective)}”."
+        lengths = having(outcome, "length", "baseline", "winner").sort("rounds")
+        data = self.means(lengths, objective).with_columns(front=lengths["roles"].str.contains("length"))
+        x, y = charts.axis("rounds", "Rounds in a season"), charts.axis("mean", plain.heading)
+        names, tip = ("Best of its length", "Baseline or winner"), (charts.FORMAT_FACTS, charts.estimate(plain.heading))
+        spec = charts.front(x, y, names, tip, len(data), before=charts.in_units(plain))
+        blocks: list[Block] = [
+            Text(figures_sentence(objective, figures), style="headline", lead=self.rules_of(winner)),
+            Text(f"{found} {self.against_baseline()}{self.other_winners()}"),
+            Figure(
+                "lengths", f"The best format for each length of season. {charts.BARS}", spec, "lengths", (), "format"
+            ),
+            Table("", self.table(having(outcome, "winner", "runner-up", "baseline"))),
+            Text(DIAGRAMS, style="note"),
+        ]
+        return Section("The best format", "", blocks, {"lengths": data}, side_by_side=True)
+
+    def details(self) -> Iterator[Section]:
+        outcome, objective, metrics = self.outcome, self.objective, self.manifest.sweep.recording.metrics
+        lengths, front = (having(outcome, role, "baseline", "winner") for role in ("length", "front"))
+        intro = "Found by a shorter race, so without the winner's guarantee. Each beat all the shorter ones."
+        yield Section("The best format for each calendar", intro, [Table("", self.table(lengths.sort("rounds")))])
+        settings = settings_of(self.manifest)
+        yield guide.guide(metrics.values(), (key for key in settings.columns if not settings[key].is_null().all()))
+        yield guide.rules((card, {}) for card in self.cards.values())
+        race = (
+            f"The race took {counted(outcome.about['race_seasons'], 'season')}. The finalists' figures come from "
+            f"{self.manifest.sweep.file.seasons:,} fresh ones in each setting."
+        )
+        table = Table("The leaders, and their paired gain over the baseline", leaders(outcome))
+        yield Section("The figures", race, [*map(Text, verdict(outcome, self.manifest)), table])
+        gains = [Table(f"Paired gains on {objective.label}: positive is better", gain_rows(outcome), labels=2)]
+        intro = "From the baseline to the winner, one change at a time."
+        yield Section("Where the gain comes from", intro, gains if gains[0].rows else [])
+        suspense = metrics[outcome.about["suspense"]]
+        data = trade_off(
+            self.means(front, objective), self.means(front, suspense), (objective.sign, suspense.sign), "chart"
+        )
+        blocks: list[Block] = [
+            suspense_figure(suspense, (), len(data), objective),
+            Table("The front", entry_rows(outcome, front)),
+        ]
+        yield Section("Accuracy against suspense", "", blocks, {suspense.name: data})
+        files = rows_of(named(outcome.search).filter("finalist").select("format", "definition", "roles"))
+        intro = f"run and compare take each file. {FINALISTS}/report.html has all their figures."
+        yield Section("Using the finalists", intro, [Table("Definitions", files, labels=3, folded=True)])
+
+
+def search_report(outcome: Outcome, manifest: Manifest, finalists: Sweep | None, software: pl.DataFrame) -> Report:
+    assert manifest.sweep.file.search
+    if outcome.about["complete"]:
+        search = FinishedSearch(outcome, manifest, finalists)
+        opening, *details = search.answer(), *search.details()
+    else:
+        so_far: list[Block] = [Text(verdict(outcome, manifest)[0], style="headline"), Table("", leaders(outcome))]
+        opening, details = Section("The race so far", "", so_far), []
+    settings = settings_of(manifest)
+    fixed = setting_words(
+        settings.row(0, named=True), [key for key in settings.columns if settings[key].n_unique() == 1]
+    )
+    label = Text(fixed + (f"; the average of {len(settings)} settings" if len(settings) > 1 else ""), style="kicker")
+    assumed = [*manifest.sweep.caveats, *search_assumptions(outcome, manifest), *search_prizes(manifest)]
+    opening = replace(opening, blocks=[label, *opening.blocks, *(Text(note, style="note") for note in assumed)])
     return Report(
-        title=f"The best format within {counted(file.search.max_rounds, 'round')}",
-        subtitle=(
-            f"{setting_words(worlds[0], fixed)}; {counted(len(worlds), 'setting')}. The race took "
-            f"{counted(about['race_seasons'], 'season')}; the finalists' figures come from {file.seasons:,} fresh ones "
-            "in each setting. ± is one Monte Carlo standard error."
-        ),
-        sections=[*sections, Section("How to run it again", "", recipe(manifest, software))],
-        data=data,
-        warnings=caveats_of(manifest),
+        title=f"The best format within {counted(manifest.sweep.file.search.max_rounds, 'round')}",
+        subtitle=f"From simulated seasons, in which each team's true strength is known. {ERRORS}",
+        sections=[opening, *details, Section("How to run it again", "", recipe(manifest, software))],
+        hint=STRENGTH_HINT,
+        warnings=[text for text in caveats_of(manifest) if text not in assumed],
     )

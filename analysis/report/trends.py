@@ -1,12 +1,13 @@
 """The sections that follow a metric along sigma, alpha and the number of rounds."""
 
+from itertools import product
+
 import polars as pl
 
 from leaguesweep.analysis.queries import STRENGTH_KEYS
 from leaguesweep.analysis.report import charts
 from leaguesweep.analysis.report.blocks import Block, Figure, Row, Section, Table, Text
 from leaguesweep.analysis.report.findings import Findings, groups, rows_of
-from leaguesweep.analysis.report.rankings import BARS
 from leaguesweep.analysis.wording import setting_words, with_error
 from leaguesweep.engine.metrics import Metric
 from leaguesweep.engine.words import listing
@@ -14,33 +15,31 @@ from leaguesweep.engine.words import listing
 LAW_NAMES = {"log": "Logarithmic law", "arctan": "Arctangent law"}
 
 
-def against_settings(findings: Findings) -> tuple[Section, dict[str, pl.DataFrame]]:
-    columns = "family", "metric", "format", "alpha", "sigma", "seasons", "mean", "se", "low", "high"
-    data, fields = findings.estimates.select(columns), columns[3:8]
-    order = [f"{alpha:.10g}" for alpha in data["alpha"].unique().sort()]
+def against_settings(findings: Findings) -> Section:
+    settings = findings.settings
+    alpha = {"field": "alpha", "type": "ordinal", "title": "alpha: how steady their form is"}
+    order = [f"{value:.10g}" for value in settings["alpha"].unique().sort()]
     axes = {
-        "sigma": (charts.axis("sigma", "sigma: the spread of the teams' ratings"), "alpha"),
-        "alpha": (
-            {"field": "alpha", "type": "ordinal", "title": "alpha: the steadiness of their form"},
-            "sigma",
-        ),
+        "sigma": (charts.axis("sigma", "sigma: how unequal the teams are"), "alpha"),
+        "alpha": (alpha | {"sort": order, "axis": {"labelAngle": 0, "labelOverlap": True}}, "sigma"),
     }
-    axes["alpha"][0].update(scale={"domain": order}, axis={"labelAngle": 0, "labelOverlap": True})
-    figures = [
-        Figure(
-            f"{key}-{metric.name}",
-            f"{metric.label} against {key}, at the chosen {other}. {BARS}",
-            charts.lines(x, charts.axis("mean", metric.label), "format", fields),
-            "estimates",
-            ("family", "metric", other),
-            key,
-            {"metric": metric.name},
+    facts, figures = charts.facts(format="{}", sigma="sigma {}", alpha="alpha {}"), []
+    for (key, (x, other)), metric in product(axes.items(), findings.metrics):
+        spec = charts.chart(
+            charts.lines(x, charts.axis("mean", metric.label), "format"), [facts, charts.estimate(metric.label)]
         )
-        for key, (x, other) in axes.items()
-        for metric in findings.metrics
-        if data[key].n_unique() > 1
+        place = "standings", ("family", "metric", other), key, {"metric": metric.name}, {"in_trends": True}, "format"
+        if settings[key].n_unique() > 1:
+            figures.append(Figure(f"{key}-{metric.name}", f"{metric.label} against {key}. {charts.BARS}", spec, *place))
+    notes = [
+        Text(
+            f"Each chart holds the other at its value in: {setting['strength']}.",
+            {"setting": setting["setting"]},
+            "note",
+        )
+        for setting in rows_of(settings.filter(pl.len().over("family") > 1))
     ]
-    return Section("Across sigma and alpha", "", figures), {"estimates": data} if figures else {}
+    return Section("Across sigma and alpha", "", [*notes, *figures])
 
 
 def persistence(findings: Findings) -> Section:
@@ -63,39 +62,25 @@ def persistence(findings: Findings) -> Section:
 
 def law_figures(metric: Metric) -> list[Figure]:
     x, y = charts.axis("rounds", "Rounds (log scale)", log=True), charts.axis("mean", metric.label)
-    (colour, _), fields = charts.series("law"), ("format", "rounds", "mean", "se", "fitted", "residual")
-    fits = charts.chart(
-        {
-            **(line := charts.line(x, {**y, "field": "fitted"}, colour)),
-            "mark": {**line["mark"], "strokeWidth": 2},
-        },
-        charts.bars(x, y),
-        charts.points(x, y, {"color": {"value": "black"}}, fields),
+    (colour, _), facts = charts.series("law"), charts.facts(format="{}", rounds="{} rounds", law="{}")
+    fitted, residual = {**y, "field": "fitted"}, charts.axis("residual", "Simulated less fitted")
+
+    def bounds(middle: str, error: str) -> list[charts.Spec]:
+        ends = {"low": "-", "high": "+"}.items()
+        return [{"calculate": f"datum.{middle} {sign} datum.t * datum.{error}", "as": end} for end, sign in ends]
+
+    layers = [charts.line(x, fitted, colour, strokeWidth=2), charts.bars(x, y), charts.points(x, y, color=charts.GREY)]
+    tip = f"{facts} + ': ' + {charts.shown('fitted', 'se')}", charts.estimate("Simulated")
+    fits = charts.chart(layers, tip, bounds("mean", "se"))
+    layers, tip = (
+        [charts.zero_line(), *charts.lines(x, residual, "law")],
+        (facts, charts.estimate("Missed by", "residual", "residual_se")),
     )
-    residual = charts.axis("residual", "Simulated less fitted")
-    misses = charts.lines(x, residual, "law", fields, charts.zero_line(), height=170)
-
-    def bounded(spec: charts.Spec, middle: str, error: str) -> charts.Spec:
-        ends = {"low": "-", "high": "+"}
-        steps = [
-            {"calculate": f"datum.{middle} {sign} datum.t * datum.{error}", "as": end} for end, sign in ends.items()
-        ]
-        return {**spec, "transform": steps}
-
+    misses = charts.chart(layers, tip, bounds("residual", "residual_se"), height=170)
     place = "laws", ("setting", "metric"), "rounds", {"metric": metric.name}
     return [
-        Figure(
-            f"laws-{metric.name}",
-            f"Plain round robins, and the laws fitted to them. {BARS}",
-            bounded(fits, "mean", "se"),
-            *place,
-        ),
-        Figure(
-            f"residuals-{metric.name}",
-            "What each law misses.",
-            bounded(misses, "residual", "residual_se"),
-            *place,
-        ),
+        Figure(f"laws-{metric.name}", f"Plain round robins, and the laws fitted to them. {charts.BARS}", fits, *place),
+        Figure(f"residuals-{metric.name}", "What each law misses.", misses, *place),
     ]
 
 
@@ -112,10 +97,10 @@ def law_words(log: Row, arctan: Row | None) -> str:
     return f"{words} {missed}. Arctangent law: v = {shown(arctan, 'v')}; it misses by {shown(arctan, 'holdout_rmse')}."
 
 
-def laws(findings: Findings) -> tuple[Section, dict[str, pl.DataFrame]]:
+def laws(findings: Findings) -> Section:
     logs = findings.table("log_law")
     if logs.is_empty():
-        return Section("", "", []), {}
+        return Section("", "", [])
     blocks: list[Block] = [figure for metric in findings.metrics for figure in law_figures(metric)]
     arctans = {(row["setting"], row["metric"]): row for row in rows_of(findings.table("arctan_law"))}
     for row in rows_of(logs):
@@ -140,4 +125,5 @@ def laws(findings: Findings) -> tuple[Section, dict[str, pl.DataFrame]]:
         "The paper's law is a straight line in ln(rounds), which must in the end pass a tau of 1. The arctangent law, "
         "tau = 1 - (2/π) arctan √(v/k) for k round robins, cannot. Misses are root mean squares."
     )
-    return Section("What another round robin buys", intro, blocks), {"laws": data}
+    blocks.sort(key=lambda block: isinstance(block, Figure))
+    return Section("What another round robin buys", intro, blocks, {"laws": data})

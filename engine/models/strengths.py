@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from leaguesweep.engine.arrays import Floats, Ints, all_level, in_order
+from leaguesweep.engine.arrays import Floats, Ints, all_level, in_order, product
 from leaguesweep.engine.kernels.stream import Purpose
 from leaguesweep.engine.luck import Luck
 from leaguesweep.engine.models.distributions import Shape
@@ -191,7 +191,7 @@ class NamedClubs(Strengths):
         if not self.factor.any():
             return self.means.astype(np.float32).take(self.identities(luck), axis=1)
         normals = luck.normals(Purpose.RATINGS)
-        noise = (self.factor @ normals.reshape(self.means.size, -1)).reshape(normals.shape)
+        noise = product(self.factor, normals.reshape(self.means.size, -1)).reshape(normals.shape)
         drawn = (self.means[..., None] + noise).astype(np.float32)
         return luck.kernels.pick(drawn, self.identities(luck).astype(np.uint8))
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -190,8 +191,15 @@ class Remainder:
         return sum(len(stage.owed.dates) for stage in self.stages)
 
     @property
-    def is_over(self) -> bool:
+    def is_played_out(self) -> bool:
         return len(self.stages) == len(self.contest.format.stages) and not (self.to_play or self.has_open_ties)
+
+    @cached_property
+    def is_over(self) -> bool:
+        """Played out, and with no place left to lots, which a file does not show."""
+        rulings = [*self.table.rulings()] if self.is_played_out and not self.table.played.knockout else []
+        levels = [level for rule, level in rulings if rule != "lots"]
+        return self.is_played_out and (not levels or len(np.unique(levels[-1])) == len(levels[-1]))
 
     @property
     def next_date(self) -> int:

@@ -58,10 +58,10 @@ def plot(lines):
         charts.axis("stated", "Stated chance of finishing above a line"),
         charts.axis("mean", "How often it happened"),
     )
-    spec = charts.lines(x, y, "played", [], charts.line(x, {**y, "field": "stated"}, color="#888"), height=400)
+    layers = [charts.line(x, {**y, "field": "stated"}, color=charts.GREY), *charts.lines(x, y, "played")]
+    spec = charts.chart(layers, ["datum.played"], height=400)
     PLOT.parent.mkdir(exist_ok=True)
-    data = {"name": charts.DATA, "values": rows.to_dicts()}
-    PLOT.write_text(study.Chart("calibration", "", {**spec, "width": 400, "data": data}).svg())
+    PLOT.write_text(study.Chart("calibration", "", charts.with_rows(spec, rows.to_dicts())).svg())
     worst = rows.select(gap=(pl.col("mean") - pl.col("stated")).abs(), se="se").sort("gap").row(-1)
     print(
         f"Stated chances against frequencies: {PLOT}. The widest gap of {len(rows)} is {worst[0]:.3f} ± {worst[1]:.3f}"

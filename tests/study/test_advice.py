@@ -179,3 +179,10 @@ def test_the_present_format_is_the_baseline_and_idle_teams_are_off_unless_asked_
 def test_nine_in_ten_figures_of_the_big_leagues_are_inside_their_intervals():
     leagues = (sorted(MATCHES.glob(f"open/big5/{league}_*"))[-10:] for league in ("D1", "E0", "F1", "I1", "SP1"))
     assert pl.concat(study.calibrate(files).resemblance for files in leagues)["inside"].mean() >= 0.9
+
+
+def test_named_clubs_take_the_place_of_a_calibrated_leagues_teams():
+    fitted = {"teams": 12, "pool": 18, "sigma": 0.3, "rho": 0.9, "intercept": 0.1, "home_advantage": 0.2, "skew": 0.3}
+    league = {"grid": [{**fitted, "alpha": alpha} for alpha in (5, 10)]}
+    cells = study.compare("2RR", league=league, clubs=TYPED, seasons=64).cells
+    assert cells.select("alpha", "teams", "skew").rows() == [(5, 6, None), (10, 6, None)]

@@ -44,6 +44,7 @@ def files(tmp_path_factory):
 
 def test_a_finished_season_gives_certainties():
     found, table = forecast(LAST, deduct={"Celtic": 2}), study.table(frame(LAST), "scotland", deduct={"Celtic": 2})
+    assert found.notes == ["Deducted: 2 points from Celtic."]
     assert found.clubs["places"].to_list() == np.eye(12).tolist()
     assert found.clubs.select("team", "expected_points").rows() == table.select("team", "points").rows()
     assert not found.clubs.select("^.*_se$").explode("places_se").to_numpy().any()
@@ -81,6 +82,30 @@ def test_as_of_knows_no_later_result(files):
     then = [files[1, 2021], files[2, 2021], frame(known + unplayed(ROWS[1, 2022][len(known) : 198])), frame(other)]
     assert_frame_equal(cut.clubs, study.forecast(then, "scotland", seasons=2000).clubs)
     assert cut.clubs["played"].sum() == 2 * len(known)
+
+
+@pytest.mark.parametrize(
+    ("last", "day", "played"), [(180, "2023-05-01", 360), (228, "2023-05-01", 0), (180, "2023-07-20", 0)]
+)
+def test_a_season_that_was_broken_off_stays_open_until_the_next_is_near(last, day, played):
+    found = study.forecast([frame(ROWS[1, 2022][:last]), frame(LAST)], "scotland", as_of=day, seasons=64)
+    assert found.clubs["played"].sum() == played
+
+
+def test_a_season_years_later_is_not_the_next():
+    assert study.forecast([frame(ROWS[1, 2021]), frame(LAST)], "scotland", as_of="2022-06-01").seasons == 0
+
+
+def test_clubs_that_have_yet_to_play_are_not_forgotten(files):
+    with pytest.raises(study.InputError, match="only 8 of 12 clubs appear"):
+        study.forecast([files[1, 2022], frame(LAST[:4])], "3RR")
+
+
+def test_places_that_a_finished_season_leaves_to_lots_are_not_certain():
+    rows = [(day, host, guest, 1, 1) for day, host, guest, *_ in LAST[:66]]
+    clubs = forecast(rows, "1RR", deduct={"Celtic": 1}).clubs
+    assert (clubs["title"][-1], clubs["team"][-1]) == (0, "Celtic")
+    assert ((clubs["title"] - 1 / 11).abs() < 4 * clubs["title_se"])[:11].all()
 
 
 def test_listed_fixtures_give_the_venues_after_the_split():
@@ -173,7 +198,7 @@ def test_the_command_prints_rows_and_writes_a_page_in_which_names_stay_text(tmp_
     rows, page = json.loads(shown), (tmp_path / "results/forecast.html").read_text()
     assert sum(row["title"] for row in rows) == pytest.approx(1)
     assert {"team", "points", "expected_points_se", "relegation_se", "places"} <= rows[0].keys()
-    assert page.count("--heat: ") == 144
+    assert page.count("--heat:") == 144
     assert "<b>Celtic" not in page
 
 
