@@ -52,11 +52,15 @@ NO_VERDICT_ON_SIZE = (
 )
 
 
+def error_digits(error: float | None, least: int = 0, most: int = 6) -> int:
+    """The decimals that give the first or second digit of an error."""
+    return min(max(-math.floor(math.log10(error / 2)), least) if error and error > 1e-12 else 3, most)
+
+
 def with_error(value: float | None, error: float | None, signed: bool = False, least: int = 0, most: int = 6) -> str:
-    """To the first or second digit of the error."""
     if value is None:
         return ""
-    digits = min(max(-math.floor(math.log10(error / 2)), least) if error and error > 1e-12 else 3, most)
+    digits = error_digits(error, least, most)
     shown = f"{value:{'+' if signed else ''}z.{digits}f}"
     return shown if error is None else f"{shown} ± {error:.{digits}f}"
 
@@ -73,7 +77,7 @@ def setting_words(row: Mapping[str, Any], keys: Sequence[str]) -> str:
             "model": "{} model",
             "teams": "{} teams",
             "win_points": "{:g} points a win",
-            "clubs": "the clubs in '{}'",
+            "clubs": "named clubs" if value == "clubs" else "the named clubs '{}'",
             "strengths": "{} strengths",
         }
         words.append(special.get(key, f"{key} {{:.10g}}").format(value))
@@ -237,7 +241,7 @@ def expected(row: Mapping[str, Any], name: str) -> str:
 
 def club_figures(row: Mapping[str, Any], rivals: Sequence[str]) -> dict[str, str]:
     """From a row of `club_chances`."""
-    labels = ("points", "home matches", f"v {listing(rivals)}", "of those at home")
+    labels = ("points", "home matches", f"matches with {listing(rivals)}", "of those at home")
     means = {
         label: expected(row, name) for name, label in zip(CLUB_FIGURES, labels, strict=True) if row[name] is not None
     }

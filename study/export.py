@@ -7,7 +7,8 @@ from typing import cast, get_args
 
 from leaguesweep.analysis.additions import recorded
 from leaguesweep.analysis.connections import quoted, storage_errors
-from leaguesweep.analysis.exports import MAX_LATEX_ROWS, TableFormat, write_table
+from leaguesweep.analysis.exports import TableFormat, write_table
+from leaguesweep.analysis.latex import MAX_LATEX_ROWS
 from leaguesweep.analysis.report.figures import FigureFormat
 from leaguesweep.engine.errors import InputError, suggestion
 from leaguesweep.study.argument_kinds import checks_arguments

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from pathlib import PurePath
 
 import polars as pl
 
@@ -16,6 +17,7 @@ from leaguesweep.analysis.matches.seasons import RealSeason
 from leaguesweep.analysis.matches.tables import start_of
 from leaguesweep.analysis.ratings.fitting import Fit, method_of
 from leaguesweep.analysis.ratings.history import fit_history, over_years
+from leaguesweep.analysis.report.cards import Card
 from leaguesweep.analysis.report.forecast_report import ForecastTables
 from leaguesweep.analysis.report.page import render
 from leaguesweep.analysis.wording import per_cent
@@ -205,7 +207,7 @@ def forecast(
     """
     check_options(workers, "numba")
     keys = {"seasons": seasons, "seed": seed, "top_places": top_places, "bottom_places": bottom_places}
-    asked, (rules, _) = checked(Sampling, overlaid({}, plain(keys))), one_format(format)
+    asked, (rules, table) = checked(Sampling, overlaid({}, plain(keys))), one_format(format)
     rules, day, results = replace(rules, prizes=asked.in_place_of(rules.prizes)), day_of(as_of), listed(assume)
     if stop_now and (not rules.stages[0].is_for_points or rules.stages[0].has_parallel_groups):
         raise InputError(f"stop_now: '{rules.name}' does not begin with one table of all, so it has no such table")
@@ -231,6 +233,9 @@ def forecast(
     given = [*assumption_notes(chances, results), *deduction_notes(season, deductions)]
     notes = [*given, *(() if rest.is_played_out else rating_notes(pyramid, fit, season, rest))]
     tables = chances.clubs, chances.groups, chances.accuracy if stop_now else pl.DataFrame()
+    name = str(replace(season, source=PurePath(season.source).name))  # a page is passed on, so it has no folders
     state = state_words(season, rest, day, count)
-    shown = ForecastTables(str(season), state, contest.format, *tables, given, notes[len(given) :])
+    shown = ForecastTables(
+        name, state, Card(contest.format, (table and table.title) or ""), *tables, given, notes[len(given) :]
+    )
     return Forecast(*tables, 0 if rest.is_over else count, notes, shown)

@@ -124,8 +124,8 @@ class Sweep:
         for clubs, sizes in ((clubs, sizes) for clubs, sizes in self.named_clubs.items() if clubs.pool_size):
             added = "".join(f"; {size} adds {listing(clubs.clubs[last:size])}" for last, size in pairwise(sizes))
             notes.append(
-                f"A league takes the first clubs of '{clubs.name}' by {'seed' if any(clubs.seeds) else 'rating'}: "
-                f"{sizes[0]} end with {clubs.clubs[sizes[0] - 1]}{added}."
+                f"A league takes its teams from '{clubs.name}' by {'seed' if any(clubs.seeds) else 'rating'}: "
+                f"the first {sizes[0]} end with {clubs.clubs[sizes[0] - 1]}{added}."
             )
         return [*dict.fromkeys(notes)]
 

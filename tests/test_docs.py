@@ -60,9 +60,13 @@ def test_scotland_goes_from_its_files_to_the_boards_report(tmp_path):
     scottish_files(tmp_path)
     shown = run_page("how-to/real-league.md", "board.toml", tmp_path)
     assert all(
-        words in shown for words in ("Real beside", "Each option less scotland", "v Celtic and Rangers", "Assumed")
+        words in shown
+        for words in ("Real beside", "Each option less scotland", "matches with Celtic and Rangers", "Assumed")
     )
-    assert "Against scotland" in (tmp_path / "results/board/report.html").read_text()
+    assert (
+        "than “scotland”" in (page := (tmp_path / "results/board/report.html").read_text())
+        or "beats “scotland”" in page
+    )
 
 
 def test_the_reference_names_the_whole_api():

@@ -13,6 +13,7 @@ from leaguesweep.analysis.report.worth import worth_in_rounds
 from leaguesweep.engine.metrics import METRICS, Metric
 from leaguesweep.engine.words import counted, listing
 
+BEST_FORMAT = "The best format"
 MOST_NAMED = 3  # formats in one sentence
 EVERYDAY = ("best_wins", "footrule")
 
@@ -35,14 +36,18 @@ def lead_sentences(findings: Findings, lead: Row, rows: Sequence[Row]) -> str:
     if lead["runner_up"] is None:
         return f"That is {name}, the only format here."
     best = "highest" if metric.kind == "description" else "best"
-    found = f"That is {name}, the {best} of {counted(rows[0]['formats'], 'format')} on “{aim_of(metric)}”"
+    found = f"That is {name}, the {best} of {counted(rows[0]['formats'], 'format')} {aim_of(metric)}"
     if lead["as_good"]:
         return f"{found}, though {listing(lead['as_good'], MOST_NAMED)} cannot be told from it."
     plain, rival = plain_of(metric), next(row for row in rows if row["format"] == lead["runner_up"])
     formats = {row["format"]: findings.cards[row["format"], row["teams"]].format for row in rows}
     round_robins = [row for row in rows if formats[row["format"]].legs]
     worth = worth_in_rounds(metric, lead["margin"], lead["margin_se"], rival, round_robins)
-    gap = f"It leads {rival['format']} by {plain.gap(lead['margin'], lead['margin_se'], signed=False)} {plain.unit}"
+    extra = lead["rounds"] - rival["rounds"]
+    length = (
+        f"With {counted(abs(extra), 'more round' if extra > 0 else 'fewer round')}" if extra else "In as many rounds"
+    )
+    gap = f"{length}, it leads {rival['format']} by {plain.amount(lead['margin'], lead['margin_se'])}"
     is_league = not formats[rival["format"]].is_cup
     return f"{found}. {gap}, which is worth {worth} of play." if worth and is_league else f"{found}. {gap}."
 
@@ -53,8 +58,8 @@ def other_winners(findings: Findings, lead: Row, leads: Sequence[Row]) -> str:
     for other in leads:
         metric = findings.metric(other["metric"])
         if metric.kind != "description" and lead["format"] not in (other["format"], *other["as_good"]):
-            winners.setdefault(other["format"], []).append(f"“{aim_of(metric)}”")
-    named = [f"{format} on {listing(aims, MOST_NAMED)}" for format, aims in winners.items()]
+            winners.setdefault(other["format"], []).append(aim_of(metric))
+    named = [f"{format} is best {listing(aims, MOST_NAMED)}" for format, aims in winners.items()]
     more = f"; {len(named) - MOST_NAMED} more win on others" if len(named) > MOST_NAMED else ""
     return f" Other measures name other winners: {'; '.join(named[:MOST_NAMED])}{more}." if named else ""
 
@@ -67,7 +72,7 @@ def points_sentence(metric: Metric, systems: Sequence[Row]) -> str:
         return ""
     if best["low"] <= 0 <= best["high"]:
         return f" Under it, no system tried does clearly better than {usual} points for a win."
-    gap = f"{plain.gap(abs(best['difference']), best['se'], signed=False)} {plain.unit}"
+    gap = plain.amount(best["difference"], best["se"])
     return f" Under it, {best['win_points']:g} points for a win do best, ahead of {usual} by {gap}."
 
 
@@ -139,7 +144,7 @@ def best_format(findings: Findings, points: pl.DataFrame) -> Section:
     for view in findings.views.join(findings.leads, on=VIEW, how="anti").select(VIEW).iter_rows(named=True):
         blocks.insert(0, Text("This setting has not finished all its formats yet, so none is named best.", view))
     blocks.append(Text(DIAGRAMS, style="note") if len(findings.views) else Text("No seasons have been played yet."))
-    return Section("The best format", "", blocks, {"standings": chart_data(findings)}, side_by_side=True)
+    return Section(BEST_FORMAT, "", blocks, {"standings": chart_data(findings)}, side_by_side=True)
 
 
 def calendars(findings: Findings) -> Section:

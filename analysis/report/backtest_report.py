@@ -5,7 +5,7 @@ from scipy import special
 
 from leaguesweep.analysis.ratings.calibration import Z
 from leaguesweep.analysis.report import charts, guide
-from leaguesweep.analysis.report.blocks import Block, Figure, Report, Row, Section, Table, Text
+from leaguesweep.analysis.report.blocks import Block, Figure, Noted, Report, Row, Section, Table, Text
 from leaguesweep.analysis.wording import with_error
 from leaguesweep.engine.words import counted, listing
 
@@ -58,12 +58,12 @@ def answer(models: pl.DataFrame) -> Section:
         f"{listing(name for name, own in verdicts if own == verdict)} did {verdict}"
         for verdict in dict.fromkeys(own for _, own in verdicts)
     ]
+    doubt = ", though not clearly" if any(own == "about as well" for _, own in verdicts) else ""
     sharpest = max((best, *others), key=lambda row: row["accuracy"])
     other = f" By results named right, {sharpest['model']} comes first." if sharpest is not best else ""
     table = [
         {
-            "Forecaster": row["model"],
-            "What it does": FORECASTERS[row["model"]],
+            "Forecaster": Noted(row["model"], FORECASTERS[row["model"]]),
             "Results named right, %": with_error(100 * row["accuracy"], 100 * row["accuracy_se"], most=1),
             "Extra surprise": with_error(row["logloss_gap"], row["logloss_gap_se"], True) if row is not best else "",
         }
@@ -78,13 +78,11 @@ def answer(models: pl.DataFrame) -> Section:
             f"It names the result of {hits} matches in 100.",
             {},
             "headline",
-            f"The {best['model']} model forecasts best.",
+            f"The {best['model']} model forecasts best{doubt}.",
         ),
-        Text(
-            f"Forecasts are judged by how surprising they make the real results. Against it, {'; '.join(said)}.{other}"
-        ),
+        Text(f"A good forecast makes the real results unsurprising. Beside that model, {'; '.join(said)}.{other}"),
         Figure("models", caption, spec, "models", (), "format"),
-        Table("", table, labels=2),
+        Table("", table),
     ]
     return Section("The best forecasts", "", blocks, {"models": data}, side_by_side=True)
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 import polars as pl
+from markupsafe import Markup
 
 Row = Mapping[str, Any]
 
@@ -20,6 +21,17 @@ class Text:
     when: Row = field(default_factory=dict)
     style: str = ""
     lead: str = ""
+
+
+@dataclass(frozen=True)
+class Noted:
+    """A cell of a table, with small print below it."""
+
+    text: str
+    note: str
+
+    def __html__(self) -> Markup:
+        return Markup("<b>{}</b> <small>{}</small>").format(self.text, self.note.replace(" ± ", "\N{NBSP}±\N{NBSP}"))
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,5 @@
 // Draws a figure, and reads out its points to a mouse, a finger or the arrow keys.
-const NARROW = 520;
+const NARROW = 440;
 const REACH = 32;
 const tip = document.getElementById("tip");
 const views = new Map();
@@ -8,6 +8,7 @@ const wrapped = (title) => (typeof title === "string" ? title.match(/\S.{0,23}(?
 
 function fitted(spec, width) {
   const own = structuredClone({ ...spec, width, background: null, autosize: { type: "fit-x", contains: "padding" } });
+  if (own.height.step) own.height = own.height.step * new Set(own.data.values.map((row) => row.format)).size;
   own.config.legend.columns = Math.max(1, Math.floor((width - 60) / 170));
   if (width > NARROW) return own;
   own.config.text = { ...own.config.text, limit: width * 0.36, fontSize: 10 };

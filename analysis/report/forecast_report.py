@@ -28,12 +28,16 @@ class ForecastTables:
 
     season: str
     state: str
-    format: Format
+    card: Card
     clubs: pl.DataFrame
     groups: pl.DataFrame
     accuracy: pl.DataFrame
     given: Sequence[str]
     notes: Sequence[str]
+
+    @property
+    def format(self) -> Format:
+        return self.card.format
 
     @property
     def prizes(self) -> Prizes:
@@ -136,10 +140,9 @@ class ForecastTables:
     @property
     def report(self) -> Report:
         title, drop = self.race("title", 3, "win the title"), self.race("relegation", self.prizes.bottom + 2, "go down")
-        card = Card(self.format)
         answer: list[Block] = [
             Text("" if self.format.is_cup else drop, style="headline", lead=title),
-            Table("", [{"The format": card}]),
+            Table("", [{"The format": self.card}]),
             self.heat_map,
             Table("", self.club_rows),
             Text(f"{self.legend} {DIAGRAMS}", style="note"),
@@ -156,7 +159,7 @@ class ForecastTables:
                 Section("Groups", "", groups),
                 Section("Playing on, or stopping now", "", stopping),
                 Section("What it assumes", "", [*map(Text, self.notes)]),
-                guide.rules([(card, {})]),
+                guide.rules([(self.card, {})]),
             ],
             warnings=self.given,
         )

@@ -8,17 +8,17 @@ import polars as pl
 
 from leaguesweep.analysis.report import charts
 from leaguesweep.analysis.report.answer import figures_sentence
-from leaguesweep.analysis.report.blocks import Block, Figure, Row, Section, Table, Text
+from leaguesweep.analysis.report.blocks import Block, Figure, Noted, Row, Section, Table, Text
 from leaguesweep.analysis.report.cards import DIAGRAMS
 from leaguesweep.analysis.report.findings import MAX_FORMATS, Findings, row_groups
-from leaguesweep.analysis.report.plain import aim_of, plain_of, verdict_on
+from leaguesweep.analysis.report.plain import aim_of, plain_of, sentence_of, verdict_on
 from leaguesweep.analysis.report.worth import worth_in_rounds
 from leaguesweep.analysis.wording import ACROSS_SIZES, with_error
-from leaguesweep.engine.metrics import Metric
+from leaguesweep.engine.metrics import METRICS, Metric
 from leaguesweep.engine.words import counted, listing
 
 ACROSS_VIEW = "sizing", "strength"  # a view, at all its sizes
-LENGTHS = {False: "Against a round robin no longer", True: "Against a longer one"}
+LENGTHS = {False: "Against a shorter plain league", True: "Against a longer one"}
 SHARED = (
     "All options play the same clubs with the same luck, and are judged on the clubs that all of them have. A larger "
     "league would otherwise look better only because its added weak clubs are easy to rank."
@@ -26,25 +26,27 @@ SHARED = (
 
 
 def best_first(rows: pl.DataFrame, findings: Findings) -> pl.DataFrame:
+    """With a `name` that tells a format's sizes apart."""
     signs = {metric.name: -metric.sign for metric in findings.metrics}
+    sized = pl.format("{} with {} teams", "format", "teams")
+    rows = rows.with_columns(
+        name=pl.when(pl.col("teams").n_unique().over("format") > 1).then(sized).otherwise("format")
+    )
     return rows.sort(pl.col("difference") * pl.col("metric").replace_strict(signs, default=1), maintain_order=True)
 
 
 def gap_figure(name: str, metric: Metric, picked: str, by: str | None) -> Figure:
     plain = plain_of(metric)
     tip = charts.FORMAT_FACTS, charts.facts(versus="Less {}"), charts.estimate(plain.heading)
-    spec = charts.gaps_by_row(f"Change: {plain.heading}", by, tip, charts.in_units(plain, is_gap=True))
+    spec = charts.gaps_by_row(f"Change, {plain.unit}", by, tip, charts.in_units(plain, is_gap=True))
     better = "" if metric.kind == "description" else f"To the {'right' if metric.sign > 0 else 'left'} is better. "
     when, among = {"metric": picked}, {"metric": metric.name}
     return Figure(f"{name}-{picked}", better + charts.BARS, spec, name, ACROSS_VIEW, "", when, among)
 
 
 def gap_data(rows: pl.DataFrame, *more: str) -> pl.DataFrame:
-    """A format that is played at several sizes has a row for each."""
-    sized = pl.format("{}, {} teams", "format", "teams")
-    name = pl.when(pl.col("teams").n_unique().over("format") > 1).then(sized).otherwise("format")
     columns = "metric", "versus", "rounds", "matches", "se", "low", "high"
-    return rows.select(*ACROSS_VIEW, *columns, *more, format=name, mean="difference")
+    return rows.select(*ACROSS_VIEW, *columns, *more, format="name", mean="difference")
 
 
 def option_verdict(
@@ -53,27 +55,28 @@ def option_verdict(
     """On those against one status quo, the best first: a headline, the winner in words, and the other verdicts."""
     best, versus, by_verdict = options[0], options[0]["versus"], dict[str, list[str]]()
     for row in options:
-        by_verdict.setdefault(verdict_on(metric, row["low"], row["high"]), []).append(row["format"])
+        by_verdict.setdefault(verdict_on(metric, row["low"], row["high"]), []).append(f"“{row['name']}”")
     wins = "better" in by_verdict
     winner = (best["format"], best["teams"]) if wins else (versus, best["versus_teams"])
-    headline = f"{best['format']} would do better than {versus}." if wins else f"No option does better than {versus}."
+    headline = f"“{best['name']}” would do better than “{versus}”." if wins else f"No option beats “{versus}”."
     figures = {row["metric"]: row for row in standings if (row["format"], row["teams"]) == winner}
-    about = f"{winner[1]} teams. {findings.cards[winner].sentence} {figures_sentence(metric, figures)}"
-    verdicts = "; ".join(f"{verdict} under {listing(names)}" for verdict, names in by_verdict.items())
-    text = f"Against {versus}, “{aim_of(metric)}” is {verdicts}."
+    everyday = figures_sentence(METRICS["best_wins"] if metric.name.endswith("tau") else metric, figures)
+    about = f"{winner[1]} teams. {findings.cards[winner].sentence} {everyday}"
+    verdicts = "; ".join(f"{listing(names)} would do {verdict}" for verdict, names in by_verdict.items())
+    text = sentence_of(f"{aim_of(metric)}, {verdicts}")
     own = (row for row in standings if (row["format"], row["teams"]) == (versus, best["versus_teams"]))
     rival = next((row for row in own if row["metric"] == metric.name), None)
     clear = next((row for row in options if not row["low"] <= 0 <= row["high"]), None)
     is_league = not findings.cards[versus, best["versus_teams"]].format.is_cup
     if rival and clear and is_league:
         worth = worth_in_rounds(metric, metric.sign * clear["difference"], clear["se"], rival)
-        text += f" Changing to {clear['format']} is like playing {worth} of {versus}." if worth else ""
+        text += f" A change to “{clear['name']}” is like playing {worth} of “{versus}”." if worth else ""
     return headline, f"It has {about}", text
 
 
 def option_rows(findings: Findings, metric: Metric, options: Sequence[Row]) -> Iterator[Row]:
     first, plain = options[0], plain_of(metric)
-    gaps: dict[str, Callable[[float, float], str]] = {f"Change: {plain.heading}": plain.gap}
+    gaps: dict[str, Callable[[float, float], str]] = {f"Change, {plain.unit}": plain.gap}
     if metric.name.endswith("tau"):
         gaps["In Kendall's tau"] = partial(with_error, signed=True)
     now = {"Option": findings.cards[first["versus"], first["versus_teams"]], "Verdict": "as it is"}
@@ -105,9 +108,9 @@ def status_quo(findings: Findings) -> Section:
                 option_verdict(findings, metric, options, standings[*view.values()])
                 for options in by_status_quo.values()
             ]
-            for headline, about, text in verdicts:
-                blocks.append(Text(about if len(verdicts) == 1 else "", {**view, **when}, "headline", headline))
-                blocks.append(Text(text, {**view, **when}))
+            headlines, (about, *others), texts = zip(*verdicts, strict=True)
+            blocks.append(Text("" if others else about, {**view, **when}, "headline", " ".join(headlines)))
+            blocks.append(Text(f"That is {aim_of(metric)}." if others else texts[0], {**view, **when}))
             table = [row for options in by_status_quo.values() for row in option_rows(findings, metric, options)]
             blocks.append(Table("", table, {**view, **when}, labels=2))
         if not is_fair:
@@ -124,11 +127,12 @@ def leagues_headline(metric: Metric, rows: Sequence[Row]) -> tuple[str, str]:
 
     def tally(some: Sequence[Row]) -> str:
         verdicts = Counter(verdict_on(metric, row["low"], row["high"]) for row in some)
-        return listing(f"{verdict} in {count}" for verdict, count in verdicts.most_common())
+        return listing(
+            f"{count} {'does' if count == 1 else 'do'} {verdict}" for verdict, count in verdicts.most_common()
+        )
 
-    aim, count = f"“{aim_of(metric)}”", counted(len(shorter), "league")
-    lead = f"Against a plain league of no more rounds, {aim} is {tally(shorter)} of {count}." if shorter else ""
-    return lead, f"Against the next longer one, it is {tally(longer)}." if longer else ""
+    lead = f"Of {counted(len(shorter), 'league')}, {tally(shorter)} {aim_of(metric)} than a shorter plain league."
+    return lead * bool(shorter), f"Against the next longer one, {tally(longer)}." * bool(longer)
 
 
 def leagues(findings: Findings) -> Section:
@@ -149,11 +153,14 @@ def leagues(findings: Findings) -> Section:
                 verdict_on(metric, row["low"], row["high"]),
                 findings.cards[row["versus"], row["teams"]].format.legs,
             )
-            words = f"{verdict}: {gap} on {legs}RR, of {row['versus_rounds']} rounds"
+            words = Noted(verdict, f"{gap} against {legs}RR, of {row['versus_rounds']} rounds")
             table.setdefault(card, entry)[LENGTHS[row["is_longer"]]] = words
         blocks += [Text(text, key, "headline", lead), Table("", [*table.values()][: 2 * MAX_FORMATS], key, labels=3)]
     blocks += [gap_figure("leagues", metric, metric.name, "against") for metric in findings.metrics]
-    note = "In kRR everyone plays everyone k times, with the league's own size, points, tie-breaks and prizes."
+    note = (
+        "In kRR everyone plays everyone k times, with the league's own size, points, tie-breaks and prizes. The "
+        "shorter one may be just as long."
+    )
     blocks.append(Text(f"{note} {DIAGRAMS}", style="note"))
     data = gap_data(rows.with_columns(against=pl.col("is_longer").replace_strict(LENGTHS)), "against")
     return Section("Every league against a plain one", "", blocks, {"leagues": data}, side_by_side=True)

@@ -8,6 +8,7 @@ import base64
 import gzip
 import json
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
@@ -17,6 +18,7 @@ from typing import Any
 import jinja2
 import platformdirs
 import polars as pl
+from markupsafe import Markup, escape
 
 from leaguesweep.analysis.report.blocks import Block, Figure, Report, Row
 from leaguesweep.sweeps.store.drafts import write_whole
@@ -24,6 +26,7 @@ from leaguesweep.sweeps.store.seals import BLANK_SEAL, is_intact, sealed
 
 HERE = Path(__file__).parent
 REPORT = "report.html"
+ERROR, SMALL_ERROR = re.compile(r" (± [\d.]+)"), r" <small>\1</small>"
 
 
 def vega_script() -> str:
@@ -51,12 +54,19 @@ def portable(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.with_columns(pl.col("alpha").replace_strict(names, default=None, return_dtype=pl.String))
 
 
+def cells(values: Iterable[object]) -> Markup:
+    """A table's row, with the errors in small print. In a template, this takes most of a large report's time."""
+    first, *others = map(escape, values)
+    return Markup(f"<th>{first}" + ERROR.sub(SMALL_ERROR, "<td>".join(["", *others])))
+
+
 @cache
 def templates() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(HERE), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
     )
     environment.filters["anchor"] = lambda title: re.sub(r"\W+", "-", title.lower().replace("'", ""))
+    environment.filters["cells"] = cells
     return environment
 
 

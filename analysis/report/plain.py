@@ -23,6 +23,9 @@ class Plain:
     def gap(self, difference: float, se: float, signed: bool = True) -> str:
         return with_error(self.scale * difference, self.scale * se, signed, most=4)
 
+    def amount(self, difference: float, se: float) -> str:
+        return f"{self.gap(abs(difference), se, signed=False)} {self.unit}"
+
     def words(self, mean: float, se: float | None) -> str:
         """The error is said where it reaches the last digit."""
         is_sure = 2 * self.scale * (se or 0) <= 10**-self.digits
@@ -47,10 +50,10 @@ PLAIN = {
         "Pairs in true order, %", "{} of 100 pairs of clubs finish in true order", "pairs in 100", 50, 50
     ),
     "shared_kendall_tau": Plain(
-        "Shared pairs in true order, %", "{} of 100 pairs of shared clubs finish in true order", "pairs in 100", 50, 50
+        "Shared pairs in order, %", "{} of 100 pairs of shared clubs finish in true order", "pairs in 100", 50, 50
     ),
     "footrule": counting("Places from true rank", "a club finishes {} places from its true rank", "places"),
-    "best_wins": in_seasons("Strongest is champion", "the strongest team is champion"),
+    "best_wins": in_seasons("Best team wins", "the strongest team is champion"),
     "top_overlap": Plain("Top places earned, %", "{} of 100 top places go to the truly best clubs", "places in 100"),
     "bottom_overlap": Plain("Relegations earned, %", "{} of 100 relegated clubs are truly the worst", "clubs in 100"),
     "title_open_last_round": in_seasons("Title open to the end", "the title is still open before the last round"),
@@ -66,6 +69,22 @@ PLAIN = {
     "goals_per_match": counting("Goals a match", "a match has {} goals", "goals", 2),
     "mean_matches": counting("Matches played", "a season has {} matches", "matches", 0),
 }
+TECHNICAL = ("kendall_tau", "shared_kendall_tau", "footrule")
+AIMS = {
+    "kendall_tau": "putting clubs in their true order",
+    "shared_kendall_tau": "putting the shared clubs in their true order",
+    "footrule": "keeping clubs near their true rank",
+    "best_wins": "crowning the strongest team",
+    "champion_rank": "crowning a strong team",
+    "weighted_inversions": "getting the top of the table right",
+    "top_overlap": "giving the top places to the best",
+    "bottom_overlap": "relegating the worst",
+    "title_open_last_round": "keeping the title open to the last round",
+    "title_rounds_left": "settling the title late",
+    "leader_loses_title": "letting the leader be overtaken",
+    "dead_matches": "avoiding dead matches",
+    "one_sided_matches": "avoiding matches that matter to one side only",
+}
 
 
 def plain_of(metric: Metric) -> Plain:
@@ -74,9 +93,14 @@ def plain_of(metric: Metric) -> Plain:
 
 
 def aim_of(metric: Metric) -> str:
-    """For a picker, and after 'judged by'."""
+    """To follow 'best'."""
+    return f"at {AIMS[metric.name]}" if metric.name in AIMS else f"on “{metric.label}”"
+
+
+def name_of(metric: Metric) -> str:
+    """For a picker."""
     words = plain_of(metric).heading.removesuffix(", %")
-    return f"{words} ({metric.label})" if metric.name.endswith(("tau", "footrule")) else metric.label
+    return f"{words} ({metric.label.partition(',')[0]})" if metric.name in TECHNICAL else metric.label
 
 
 def verdict_on(metric: Metric, low: float, high: float) -> str:

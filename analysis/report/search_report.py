@@ -81,19 +81,21 @@ class FinishedSearch:
             for row in rows_of(rows)
         ]
 
-    def against_baseline(self) -> str:
-        winner, baseline, total = self.one("winner"), self.one("baseline"), self.outcome.gains[-1]
-        if "baseline" in winner["roles"]:
-            return "It is also the baseline, the format that the search set out to beat."
-        plain, rival = plain_of(self.objective), {**baseline, "mean": baseline[self.objective.name]}
-        worth = worth_in_rounds(self.objective, total["gain"], total["se"], rival)
-        gap = f"{plain.gap(abs(total['gain']), total['se'], signed=False)} {plain.unit}"
+    def lead_words(self, lead: float, se: float, rival: Row) -> str:
+        plain = plain_of(self.objective)
+        worth = worth_in_rounds(self.objective, lead, se, {**rival, "mean": rival[self.objective.name]})
         in_rounds = f", which is worth {worth} of play" if worth else ""
-        return (
-            f"The baseline, the format that the search set out to beat, is {baseline['format']}, of "
-            f"{counted(baseline['rounds'], 'round')}. {self.rules_of(baseline)} The winner "
-            f"{'leads' if total['gain'] >= 0 else 'trails'} it by {gap}{in_rounds}."
-        )
+        return f"{'leads' if lead >= 0 else 'trails'} {rival['format']} by {plain.amount(lead, se)}{in_rounds}"
+
+    def against_baseline(self) -> str:
+        baseline, total = self.one("baseline"), self.outcome.gains[-1]
+        role = "the baseline, the format that the search set out to beat"
+        if "winner" not in baseline["roles"]:
+            lead = self.lead_words(total["gain"], total["se"], baseline)
+            return f"It {lead}. That is {role}, in {counted(baseline['rounds'], 'round')}: {self.rules_of(baseline)}"
+        rivals = rows_of(having(self.outcome, "runner-up").filter(pl.col("gain_se") > 0).sort("gain"))[-1:]
+        leads = (f" It {self.lead_words(-rival['gain'], rival['gain_se'], rival)}." for rival in rivals)
+        return f"It is also {role}.{''.join(leads)}"
 
     def other_winners(self) -> str:
         """Those that lead by more than even unpaired errors allow."""
@@ -103,7 +105,7 @@ class FinishedSearch:
                 best = rows.sort(pl.col(metric.name) * -metric.sign, nulls_last=True).row(0, named=True)
                 errors = [row[f"{metric.name}_se"] or 0 for row in (best, winner)]
                 if abs((best[metric.name] or 0) - (winner[metric.name] or 0)) > 2 * sum(errors):
-                    others.append(f"{best['format']} on “{aim_of(metric)}”")
+                    others.append(f"{best['format']} is best {aim_of(metric)}")
         return f" Among the finalists, other measures name other winners: {listing(others, 3)}." if others else ""
 
     def answer(self) -> Section:
@@ -112,7 +114,7 @@ class FinishedSearch:
             name: {"mean": winner[name], "se": winner[f"{name}_se"]} for name in winner if f"{name}_se" in winner
         }
         field = counted(outcome.about["candidates"], "format")
-        found = f"That is {winner['format']}, the choice among {field} on “{aim_of(objective)}”."
+        found = f"That is {winner['format']}, the choice among {field} {aim_of(objective)}."
         lengths = having(outcome, "length", "baseline", "winner").sort("rounds")
         data = self.means(lengths, objective).with_columns(front=lengths["roles"].str.contains("length"))
         x, y = charts.axis("rounds", "Rounds in a season"), charts.axis("mean", plain.heading)
@@ -135,7 +137,9 @@ class FinishedSearch:
         intro = "Found by a shorter race, so without the winner's guarantee. Each beat all the shorter ones."
         yield Section("The best format for each calendar", intro, [Table("", self.table(lengths.sort("rounds")))])
         settings = settings_of(self.manifest)
-        yield guide.guide(metrics.values(), (key for key in settings.columns if not settings[key].is_null().all()))
+        keys = [key for key in settings.columns if not settings[key].is_null().all()]
+        models = (Text(f"{setting_words(row, keys)}.", style="term", lead="The model") for row in rows_of(settings, 8))
+        yield guide.guide(metrics.values(), keys, models)
         yield guide.rules((card, {}) for card in self.cards.values())
         race = (
             f"The race took {counted(outcome.about['race_seasons'], 'season')}. The finalists' figures come from "
@@ -169,9 +173,8 @@ def search_report(outcome: Outcome, manifest: Manifest, finalists: Sweep | None,
         so_far: list[Block] = [Text(verdict(outcome, manifest)[0], style="headline"), Table("", leaders(outcome))]
         opening, details = Section("The race so far", "", so_far), []
     settings = settings_of(manifest)
-    fixed = setting_words(
-        settings.row(0, named=True), [key for key in settings.columns if settings[key].n_unique() == 1]
-    )
+    keys = [key for key in ("teams", "clubs", "sigma", "alpha") if settings[key].n_unique() == 1]
+    fixed = setting_words(settings.row(0, named=True), keys)
     label = Text(fixed + (f"; the average of {len(settings)} settings" if len(settings) > 1 else ""), style="kicker")
     assumed = [*manifest.sweep.caveats, *search_assumptions(outcome, manifest), *search_prizes(manifest)]
     opening = replace(opening, blocks=[label, *opening.blocks, *(Text(note, style="note") for note in assumed)])

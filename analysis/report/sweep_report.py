@@ -10,7 +10,7 @@ from leaguesweep.analysis.report.blocks import Picker, Report, Section, Text
 from leaguesweep.analysis.report.choices import STRENGTH_HINT, is_calibrated, setting_pickers
 from leaguesweep.analysis.report.clubs import club_sections
 from leaguesweep.analysis.report.findings import AVERAGE, MAX_FORMATS, VIEW, Findings, groups, rows_of
-from leaguesweep.analysis.report.plain import aim_of
+from leaguesweep.analysis.report.plain import name_of
 from leaguesweep.analysis.wording import ACROSS_SIZES, caveats_of, gaps_in, incentive_notes, setting_words
 from leaguesweep.engine.words import counted
 
@@ -112,7 +112,9 @@ def sweep_report(findings: Findings) -> Report:
     sections = [opening, *clubs, *others, answer.calendars(findings), how_to_read, rules]
     sections += [*(build(findings) for build in BEFORE_POINTS), contrasts.points_for_a_win(findings, points)]
     sections += [*(build(findings) for build in AFTER_POINTS), provenance.rerun(findings)]
-    judge = Picker("metric", "Judge by", {own.name: aim_of(own) for own in findings.metrics}, metric)
+    judge = Picker("metric", "Judge by", {own.name: name_of(own) for own in findings.metrics}, metric)
+    if opening.title != answer.BEST_FORMAT:
+        pickers = [replace(own, label="Teams, further down") if own.name == "teams" else own for own in pickers]
     seasons = counted(findings.about["seasons_done"], "simulated season")
     return Report(
         title="Which league format ranks teams most truly?",

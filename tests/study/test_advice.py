@@ -128,7 +128,7 @@ def test_options_take_a_league_and_lead_the_screen_and_the_report(tmp_path):
         ["eighteen", "worse"],
     )
     page = (tmp_path / "results/board/report.html").read_text()
-    assert page.index("worse under eighteen") < page.index("Kendall&#39;s tau of")
+    assert page.index("“eighteen” would do worse") < page.index("Contents")
 
 
 def test_the_figures_of_a_real_season_are_those_of_its_table(tmp_path):

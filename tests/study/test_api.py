@@ -214,7 +214,7 @@ def test_charts_are_the_reports_figures(rich):
     averages = rich.table("averages").filter(teams=8, win_points=3, metric="footrule")
     assert [row["mean"] for row in chart.spec["data"]["values"]] == pytest.approx(averages["mean"].to_list(), rel=1e-5)
     assert chart._repr_svg_().startswith("<svg")
-    assert rich.chart().name == rich.chart("matches").name == "matches-kendall_tau"
+    assert (rich.chart().name, rich.chart("matches").name) == ("answer-kendall_tau", "matches-kendall_tau")
     comparison = study.compare(["1RR", "2RR"], sigma=[0.1, 0.3], seasons=200)
     assert {"matches-best_wins", "sigma-kendall_tau"} <= comparison.charts().keys()
     with pytest.raises(study.InputError, match="Did you mean 'sigma-footrule'"):

@@ -138,7 +138,7 @@ def test_a_status_quo_of_another_size_is_paired_through_the_pool(tmp_path):
     (row,) = results.table("contrasts").filter(kind="status_quo", metric="shared_kendall_tau", seeding=1).to_dicts()
     assert (row["versus"], row["versus_teams"]) == ("8:2x1RR", 8)
     assert row["difference"] == pytest.approx(cells["shared_kendall_tau"].diff()[1])
-    assert "the 8 clubs that play in every option are ranked" in (tmp_path / "report.html").read_text()
+    assert "At putting the shared clubs in their true order" in (tmp_path / "report.html").read_text()
 
 
 def test_a_default_seeding_is_named_where_it_matters(caplog):
