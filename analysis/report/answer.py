@@ -155,7 +155,9 @@ def calendars(findings: Findings) -> Section:
         limits = [f"{row['rounds']}" for row in best.values()]
         table = [
             {
-                "Rounds available": f"{limit} or more" if end is None else f"{limit} to {end - 1}",
+                "Rounds available": f"{limit} or more"
+                if end is None
+                else " to ".join(dict.fromkeys([limit, str(end - 1)])),
                 "Best format": findings.cards[row["format"], row["teams"]],
                 "As good": listing(row["as_good"], MOST_NAMED),
                 plain.heading: plain.figure(row["mean"], row["se"]),

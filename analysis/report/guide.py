@@ -46,7 +46,7 @@ def guide(metrics: Iterable[Metric], keys: Iterable[str], settings: Iterable[Tex
     """`keys` are those of the grid that are set."""
     measures = {metric.label: f"{metric.meaning} {direction_words(metric)}" for metric in metrics}
     used = {*keys}
-    return Section(GUIDE, "", [*terms(measures | {key: KEYS[key] for key in KEYS if key in used} | TERMS), *settings])
+    return Section(GUIDE, "", [*terms(TERMS | measures | {key: KEYS[key] for key in KEYS if key in used}), *settings])
 
 
 def rules(cards: Iterable[tuple[Card, Row]]) -> Section:

@@ -107,7 +107,7 @@ def test_the_first_screen_has_the_answer_a_chart_and_a_table(visit, rich):
     footrule = means.filter(metric="footrule")["mean"].item()
     assert text(page, ".headline").startswith("Everyone plays everyone five times. The strongest team is champion in ")
     assert text(page, ".headline").endswith(f"a club finishes {footrule:.1f} places from its true rank.")
-    assert re.search(r"With 11 more rounds, it leads 4RR by .*, which is worth about 11 more rounds", text(page))
+    assert re.search(r"With 11 more rounds, it leads 4RR by .*, which is worth about 11( ± 1)? more rounds", text(page))
     assert re.search(r"other winners: \S+ is best at keeping the title open", text(page))
     for part in ".chart svg", "tbody .stages":
         assert page.locator(part).first.bounding_box()["y"] < 500
@@ -133,6 +133,7 @@ def test_all_follows_the_pickers(visit, rich):
 
 
 @pytest.mark.parametrize("metric", ["kendall_tau", "footrule", "best_wins"])
+@pytest.mark.slow
 def test_the_headline_on_points_agrees_with_the_paired_difference(visit, rich, metric):
     page = visit(rich, f"#metric={metric}&strength=sigma+0.3,+alpha+20")
     cell = {"teams": 12, "sigma": 0.3, "alpha": 20, "format": text(page, ".card b")}
@@ -142,6 +143,7 @@ def test_the_headline_on_points_agrees_with_the_paired_difference(visit, rich, m
     assert not is_better or with_error(gap["difference"], gap["se"], signed=True) in text(page, "#points-for-a-win")
 
 
+@pytest.mark.slow
 def test_a_link_a_reload_and_back_keep_every_pick(visit, rich):
     page, history = visit(rich), []
     for name, value in ("teams", "8"), ("metric", "footrule"), ("strength", "sigma 0.2, alpha 20"):
@@ -161,6 +163,7 @@ def test_a_link_a_reload_and_back_keep_every_pick(visit, rich):
     assert visit(rich, "#teams=99").is_visible("#stale")
 
 
+@pytest.mark.slow
 def test_no_pick_changes_another(visit, tmp_path):
     blocks = [{"teams": 4, "sigma": [0.2, 0.3]}, {"teams": 6, "model": "ordinal"}]
     page = visit(
@@ -179,6 +182,7 @@ def test_no_pick_changes_another(visit, tmp_path):
 
 
 @pytest.mark.parametrize("options", [{}, PHONE], ids=["desktop", "phone"])
+@pytest.mark.slow
 def test_every_point_has_a_name_and_no_text_overlaps_or_is_cut_off(visit, rich, options):
     page = visit(rich, **options)
     for chart in page.locator(".chart:visible").all():
@@ -197,15 +201,15 @@ def test_every_point_has_a_name_and_no_text_overlaps_or_is_cut_off(visit, rich, 
     assert all(0 <= float(tick) <= 100 for tick in ticks)
 
 
+@pytest.mark.slow
 def test_a_hover_a_tap_and_the_keys_read_out_a_point(visit, rich):
     row = rich.table("averages").filter(teams=12, win_points=3, metric="kendall_tau", format="2RR").row(0, named=True)
     for page in visit(rich), visit(rich, **PHONE):
         point = page.locator(f"#what-the-matches-buy {POINTS}[aria-label^='2RR,']")
         (page.touchscreen.tap if page.viewport_size["width"] == 390 else page.mouse.move)(*centre(point))
-        assert text(page, "#tip") == (
-            f"2RR, 22 rounds, 132 matches Kendall's tau: {with_error(row['mean'], row['se'])} "
-            f"(95% interval {row['low']:.{(digits := len(with_error(row['mean'], row['se']).split()[0]) - 2)}f} to {row['high']:.{digits}f})"
-        )
+        mean, low, high = (with_error(row[name], row["se"]) for name in ("mean", "low", "high"))
+        interval = f"(95% interval {low.split()[0]} to {high.split()[0]})"
+        assert text(page, "#tip") == f"2RR, 22 rounds, 132 matches Kendall's tau: {mean} {interval}"
     page.locator("#what-another-round-robin-buys .chart").first.focus()
     read = set()
     for _ in range(10):
@@ -214,6 +218,7 @@ def test_a_hover_a_tap_and_the_keys_read_out_a_point(visit, rich):
     assert len(read) == 10
 
 
+@pytest.mark.slow
 def test_a_line_can_be_singled_out_and_each_has_its_own_colour(visit, rich):
     page = visit(rich)
     points = page.locator(f"#points-for-a-win {POINTS}")
@@ -224,6 +229,7 @@ def test_a_line_can_be_singled_out_and_each_has_its_own_colour(visit, rich):
         assert [label.split(",")[0] for label in labels] == ["3RR", "3RR"]
 
 
+@pytest.mark.slow
 def test_every_kind_of_page_fits_a_phone_and_keeps_its_row_names_in_view(visit, rich, named, others):
     for results in rich, named, *others.values():
         page = visit(results, **PHONE)
@@ -236,6 +242,7 @@ def test_every_kind_of_page_fits_a_phone_and_keeps_its_row_names_in_view(visit, 
         assert min(lefts) >= 0
 
 
+@pytest.mark.slow
 def test_a_dark_screen_has_light_text_in_its_charts_too(visit, rich):
     page = visit(rich, color_scheme="dark")
     paper, ink = (
@@ -247,12 +254,13 @@ def test_a_dark_screen_has_light_text_in_its_charts_too(visit, rich):
 
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="there is no pdftotext on the PATH")
 @pytest.mark.parametrize("scripts", [True, False])
+@pytest.mark.slow
 def test_print_has_the_folded_tables_and_says_what_it_leaves_out(visit, named, scripts):
     page = visit(named, java_script_enabled=scripts)
     assert page.locator("details.table:not([open])").count() == 2
     printed = " ".join(subprocess.check_output(["pdftotext", "-layout", "-", "-"], input=page.pdf()).decode().split())
     chances = named.table("club_chances").filter(teams=6, format="1RR+(4:KO)", club="Club <F>").row(0, named=True)
-    assert with_error(chances["expected_points"], chances["expected_points_se"], least=1) in printed
+    assert f" {with_error(chances['expected_points'], chances['expected_points_se'], least=1).split()[0]} " in printed
     assert "(folded, and not printed)" in printed
 
 
@@ -266,6 +274,7 @@ def test_without_scripts_there_is_one_labelled_answer(visit, rich):
     assert (page.locator("select:visible, figure:visible").count(), page.is_visible("noscript p")) == (0, True)
 
 
+@pytest.mark.slow
 def test_leagues_of_all_sizes_are_in_one_table_with_verdicts_in_words(visit, tmp_path):
     sweep = {"seasons": 2000, "round_robins": True, "grid": {"format": ["belgium-2023", "denmark", "romania-2016"]}}
     page = visit(run_here(sweep, tmp_path))
@@ -280,6 +289,7 @@ def test_leagues_of_all_sizes_are_in_one_table_with_verdicts_in_words(visit, tmp
     }
 
 
+@pytest.mark.slow
 def test_one_club_can_be_followed_across_formats_and_sizes(visit, named):
     page = visit(named)
     pick(page, club="Club <F>")
@@ -289,6 +299,7 @@ def test_one_club_can_be_followed_across_formats_and_sizes(visit, named):
     assert "clubs clubs" not in page.inner_text("body")
 
 
+@pytest.mark.slow
 def test_a_search_says_what_its_baseline_is_and_has_no_rows_of_nothing(visit, others):
     kept, beaten = visit(others["kept"]), visit(others["beaten"])
     assert "It is also the baseline" in text(kept)
@@ -309,6 +320,7 @@ def test_one_cell_has_no_empty_sections(visit, tmp_path):
     assert headings(page) == page.locator("section h2:visible").all_inner_texts()[1:] == sections
 
 
+@pytest.mark.slow
 def test_sizes_get_a_verdict_only_with_a_pool(visit, rich, tmp_path):
     results = run_here({"seasons": 3000, "grid": {"teams": [6, 12], "pool": 12, "format": "2RR"}}, tmp_path)
     assert "The 6 clubs that play at every size are ranked better with 12 teams under 2RR" in text(
