@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from leaguesweep.analysis.wording import with_error
+from leaguesweep.analysis.wording import error_digits, with_error
 from leaguesweep.engine.metrics import Metric
 
 
@@ -18,7 +18,11 @@ class Plain:
     digits: int = 0
 
     def figure(self, mean: float, se: float | None) -> str:
-        return with_error(self.offset + self.scale * mean, se and self.scale * se, most=4)
+        """With one more digit than a sentence has, however small the error. A page has the rest further down."""
+        value, error = self.offset + self.scale * mean, se and self.scale * se
+        if error and error_digits(error) > self.digits + 1:
+            return f"{value:z.{self.digits + 1}f} ± {error:.{error_digits(2 * error)}f}"
+        return with_error(value, error, most=self.digits + 1)
 
     def gap(self, difference: float, se: float, signed: bool = True) -> str:
         return with_error(self.scale * difference, self.scale * se, signed, most=4)

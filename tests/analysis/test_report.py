@@ -259,7 +259,7 @@ def test_print_has_the_folded_tables_and_says_what_it_leaves_out(visit, named, s
     page = visit(named, java_script_enabled=scripts)
     assert page.locator("details.table:not([open])").count() == 2
     printed = " ".join(subprocess.check_output(["pdftotext", "-layout", "-", "-"], input=page.pdf()).decode().split())
-    chances = named.table("club_chances").filter(teams=6, format="1RR+(4:KO)", club="Club <F>").row(0, named=True)
+    chances = named.table("club_chances").filter(teams=8, format="1RR+(4:KO)", club="Club <F>").row(0, named=True)
     assert f" {with_error(chances['expected_points'], chances['expected_points_se'], least=1).split()[0]} " in printed
     assert "(folded, and not printed)" in printed
 

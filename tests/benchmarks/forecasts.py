@@ -52,7 +52,9 @@ def mean_over_seasons(rows, keys, value):
 def plot(lines):
     bins = lines.with_columns(bin=np.digitize(lines["chance"], BINS), played=pl.format("{} played", "share"))
     stated = bins.group_by("played", "bin").agg(stated=pl.mean("chance"))
-    rows = mean_over_seasons(bins, ["played", "bin"], pl.col("happened")).join(stated, on=["played", "bin"])
+    rows = mean_over_seasons(bins, ["played", "bin"], pl.col("happened")).join(
+        stated, on=["played", "bin"], maintain_order="left"
+    )
     rows = rows.with_columns(low=pl.col("mean") - 1.96 * pl.col("se"), high=pl.col("mean") + 1.96 * pl.col("se"))
     x, y = (
         charts.axis("stated", "Stated chance of finishing above a line"),
