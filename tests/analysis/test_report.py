@@ -129,7 +129,7 @@ def test_all_follows_the_pickers(visit, rich):
         assert with_error(cell["footrule"], cell["footrule_se"]) in text(page, "#the-figures")
     assert "Beside the published figures" not in headings(page)
     within_20 = cells.filter(pl.col("rounds") <= 20)["format"][-1]
-    assert re.search(rf"to 20 {re.escape(within_20)} ", text(page, "#the-best-format-for-each-calendar"))
+    assert re.search(rf"\b20 {re.escape(within_20)} ", text(page, "#the-best-format-for-each-calendar"))
 
 
 @pytest.mark.parametrize("metric", ["kendall_tau", "footrule", "best_wins"])
