@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PACKAGES := analysis cli cluster engine study sweeps
 
-.PHONY: setup run test test-slow test-hosts test-newest lint bench
+.PHONY: lock setup run test test-slow test-hosts test-newest lint bench
 
 # Bytecode halves a command's start, and Python writes none by itself where PYTHONDONTWRITEBYTECODE is set.
 setup: .venv/.ready
@@ -13,6 +13,12 @@ setup: .venv/.ready
 	test -x $(BIN)/uv || $(BIN)/python -m pip install --quiet uv
 	$(BIN)/uv sync --quiet --frozen --inexact --compile-bytecode --python $(BIN)/python
 	touch $@
+
+# The nodes of a cluster get the lock's versions, from its export.
+lock: setup
+	$(BIN)/uv lock --quiet
+	$(BIN)/uv export --quiet --frozen --no-dev --group aws --no-emit-project --no-hashes --no-annotate --no-header \
+		--output-file cluster/constraints.txt
 
 run: setup
 	$(BIN)/leaguesweep run paper

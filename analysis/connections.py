@@ -1,6 +1,5 @@
 """Connections to DuckDB, and its errors in our words."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 import duckdb
 
 from leaguesweep.engine.errors import RunError
+from leaguesweep.sweeps.cores import usable_cores
 from leaguesweep.sweeps.store.locations import Location
 
 OFFLINE: dict[str, str | bool | int | float | list[str]] = {"autoinstall_known_extensions": False}
@@ -26,7 +26,8 @@ def quoted(name: str) -> str:
 @contextmanager
 def connect(threads: int | None = None) -> Iterator[Connection]:
     """An empty database in memory, to work in and to attach files to."""
-    with duckdb.connect(config={**OFFLINE, "threads": threads or os.cpu_count() or 1}) as database:
+    cores = usable_cores()
+    with duckdb.connect(config={**OFFLINE, "threads": min(threads or cores, cores)}) as database:
         database.execute("SET enable_progress_bar = false")
         try:
             yield database

@@ -38,6 +38,7 @@ class Outcome:
 
     def save(self, store: Store) -> None:
         labels = {b"seal": BLANK_SEAL, b"search": store.manifest.key, b"summary": json.dumps([self.about, self.gains])}
+        store.guard()
         store.location.write(OUTCOME, sealed(arrow_bytes(self.search.to_arrow(), labels)))
 
     @classmethod

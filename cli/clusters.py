@@ -4,7 +4,7 @@ import shlex
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Typer
+from typer import Argument, Option, Typer
 
 from leaguesweep.cli.printing import say
 
@@ -12,13 +12,19 @@ app = Typer(help="Prepare a Ray cluster.", no_args_is_help=True)
 
 
 @app.command()
-def init(folder: Annotated[Path, Argument(help="Where to write them.", file_okay=False)] = Path()) -> None:
+def init(
+    folder: Annotated[Path, Argument(help="Where to write them.", file_okay=False)] = Path(),
+    slurm: Annotated[bool, Option("--slurm", help="Write only sweep.sbatch, a script for Slurm.")] = False,
+) -> None:
     """Write cluster.yaml, aws.yaml and sweep.py, and a copy of this installation for the nodes."""
     from leaguesweep import study
 
-    for path in study.cluster_init(folder):
+    for path in study.cluster_init(folder, slurm=slurm):
         say(f"Wrote {path}")
-    say("Put your machines in cluster.yaml. Then, from that folder: ray up cluster.yaml")
+    if slurm:
+        say("Set its sizes, and your account or partition. Then: sbatch sweep.sbatch SWEEP")
+    else:
+        say("Put your machines in cluster.yaml. Then, from that folder: ray up cluster.yaml")
 
 
 def mounted(sweep: str) -> str:
@@ -38,7 +44,9 @@ def mounted(sweep: str) -> str:
 
 def fetch_command(uri: str) -> str:
     if uri.startswith("s3://"):
-        return f"leaguesweep analyze {shlex.quote(uri)}"
+        return f"leaguesweep fetch {shlex.quote(uri)}"
+    launched = Path("~/ray_bootstrap_config.yaml").expanduser()  # Ray writes it as JSON
+    config = "aws.yaml" if launched.exists() and '"type": "aws"' in launched.read_text() else "cluster.yaml"
     # Into a new folder, since copying over an old one would replace its manifest and its users' tables.
     choose = f'''to={shlex.quote(f"results/{Path(uri).name}")}; [ -e "$to" ] && to="$to-$(date +%Y%m%d-%H%M%S)"'''
-    return f'{choose}; mkdir -p "$to" && ray rsync-down cluster.yaml {shlex.quote(uri + "/")} "$to/" && echo "$to"'
+    return f'{choose}; mkdir -p "$to" && ray rsync-down {config} {shlex.quote(uri + "/")} "$to/" && echo "$to"'

@@ -41,7 +41,7 @@ def general_options(
     pass
 
 
-SUBMITTED = {"sweep": "full", "address": "auto", "wait": 600}  # nodes may still be installing
+SUBMITTED = {"sweep": "full", "address": "auto"}
 
 
 def stop_on_signals() -> list[int]:

@@ -21,9 +21,14 @@ Precision = Annotated[
 PrecisionOf = Annotated[
     Literal["means", "differences"] | None, Option(help="What the precision is of. Default: means.")
 ]
-Workers = Annotated[int | None, Option(help="Cores to use. Default: all.")]
+Workers = Annotated[int | None, Option(help="Cores to use. Default: all that this process may.")]
 Engine = Annotated[Literal["numba", "numpy"], Option(help="The compiled kernels, or their plain NumPy twins.")]
-Address = Annotated[str | None, Option(help="Join the Ray cluster at HOST:PORT, or `auto`, from one of its nodes.")]
+Address = Annotated[
+    str | None,
+    Option(
+        help="From one of its nodes, join the Ray cluster at HOST:PORT or `auto`. Default: RAY_ADDRESS, or `local`."
+    ),
+]
 Wait = Annotated[float, Option(help="Seconds to wait for a cluster that has no CPUs.", min=0)]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Teams = Annotated[list[int] | None, Option(help="Teams in the league. Default: a format's own size, or 12.")]

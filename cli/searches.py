@@ -40,7 +40,7 @@ def search(
     metrics: options.Metrics = None,
     workers: options.Workers = None,
     address: options.Address = None,
-    wait: options.Wait = 60,
+    wait: options.Wait = 600,
     as_json: options.Json = False,
 ) -> None:
     """Race all the formats that fit a calendar, and name the best."""

@@ -37,7 +37,7 @@ def run(
     workers: options.Workers = None,
     engine: options.Engine = "numba",
     address: options.Address = None,
-    wait: options.Wait = 60,
+    wait: options.Wait = 600,
     as_json: options.Json = False,
 ) -> None:
     """Run, resume or extend a sweep, then analyse it."""

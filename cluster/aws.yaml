@@ -1,9 +1,10 @@
 # An autoscaling cluster on AWS. It is valid by Ray's schema, but has never been run: try `quick` first.
 # It needs `pip install boto3` and AWS credentials here. Give --out an s3:// address, since the head's disk
-# goes with `ray down`. Ray's default role lets only the head reach S3; it then writes for the workers.
+# goes with `ray down`. Workers write their own parts, so they need an instance profile that may write to
+# the bucket, and the head's role needs iam:PassRole for that profile's role.
 cluster_name: leaguesweep
 max_workers: 8
-upscaling_speed: 2.0
+upscaling_speed: 10
 idle_timeout_minutes: 3
 
 provider:
@@ -24,13 +25,14 @@ available_node_types:
       BlockDeviceMappings: &disk
         - {DeviceName: /dev/sda1, Ebs: {VolumeSize: 40}}
   worker:
-    min_workers: 1
+    min_workers: 0
     max_workers: 8
     resources: {}
     node_config:
       InstanceType: c7a.8xlarge
       ImageId: YOUR_UBUNTU_24_04_IMAGE
       BlockDeviceMappings: *disk
+      IamInstanceProfile: {Name: YOUR_WORKER_PROFILE}
       InstanceMarketOptions: {MarketType: spot}  # a lost node costs only its running tasks
 
 file_mounts:

@@ -13,12 +13,13 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from itertools import count
 from typing import Any
 
 from leaguesweep.cluster.worker import work
 from leaguesweep.engine.errors import InputError, RunError
+from leaguesweep.sweeps.cores import usable_cores
 
 RETRIES = 10
 OBJECT_STORE_BYTES = 400_000_000
@@ -34,9 +35,18 @@ class Driver:
         self.ray, self.numbers = ray, count()
         self.remote = ray.remote(num_cpus=1, max_retries=RETRIES)(work)
         self.running: dict[int, Any] = {}
+        self.asked_for = 0
 
     def cpus(self) -> int:
         return int(self.ray.cluster_resources().get("CPU", 0))
+
+    def ask_for(self, cpus: int) -> None:
+        """An autoscaler keeps so many until it is told otherwise."""
+        from ray.autoscaler.sdk import request_resources
+
+        if cpus != self.asked_for:
+            request_resources(num_cpus=cpus)
+        self.asked_for = cpus
 
     def submit(self, code: str, order: bytes) -> int:
         number = next(self.numbers)
@@ -65,15 +75,25 @@ class Driver:
         if attempt := self.running.pop(number, None):
             self.ray.cancel(attempt)
 
-    def cancel_all(self) -> None:
-        for number in list(self.running) if self.ray.is_initialized() else ():
-            self.cancel(number)
+    def close(self) -> None:
+        """Let go of all tasks and nodes."""
+        if self.ray.is_initialized():
+            self.ask_for(0)
+            for number in list(self.running):
+                self.cancel(number)
 
 
 def socket_folder() -> str:
     """The usual temporary folder, unless its path is too long for a socket's. Windows has no such sockets."""
     usual = tempfile.gettempdir()
     return "/tmp" if len(usual) > SOCKET_FOLDER_LENGTH and os.name == "posix" and os.access("/tmp", os.W_OK) else usual
+
+
+def leave_out_the_dashboard() -> None:
+    """Even when switched off, it starts, and asks metadata addresses which cloud it is on."""
+    from ray._private.node import Node
+
+    Node.start_api_server = lambda *arguments, **options: None  # type: ignore[method-assign]
 
 
 @contextmanager
@@ -83,14 +103,12 @@ def embedded(workers: int | None) -> Iterator[None]:
     # Given a token, Ray writes none to the home folder.
     os.environ |= {"RAY_TMPDIR": scratch, "RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32)}
     import ray
-    from ray._private.node import Node
 
-    # Even when switched off, the dashboard starts, and asks metadata addresses which cloud it is on.
-    Node.start_api_server = lambda *arguments, **options: None  # type: ignore[method-assign]
+    leave_out_the_dashboard()
     try:
         ray.init(
             address="local",
-            num_cpus=workers,
+            num_cpus=usable_cores() if workers is None else workers,
             num_gpus=0,
             include_dashboard=False,
             object_store_memory=OBJECT_STORE_BYTES,
@@ -125,8 +143,11 @@ def serve() -> None:
 
     address, workers = pickle.load(calls)
     try:
-        with joined(address) if address else embedded(workers), suppress(EOFError, BrokenPipeError):
-            driver = Driver()
+        with (
+            joined(address) if address else embedded(workers),
+            closing(Driver()) as driver,
+            suppress(EOFError, BrokenPipeError),
+        ):
             while True:
                 method, arguments = pickle.load(calls)
                 reply(getattr(driver, method)(*arguments))

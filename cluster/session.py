@@ -6,11 +6,11 @@ import pickle
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from typing import IO, Any, cast
 
 from leaguesweep.cluster.driver import Driver
-from leaguesweep.engine.errors import RunError
+from leaguesweep.engine.errors import InputError, RunError
 
 CONNECT_SECONDS = 25
 SHUTDOWN_SECONDS = 60
@@ -20,6 +20,7 @@ PRIVATE = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_USAGE_STATS_REPORT_URL": "disabled:",
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # or Ray would copy the working folder, results and all
+    "RAY_DEFAULT_PYTHON_VERSION_MATCH_LEVEL": "minor",
 }
 LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 # Without these, Ray waits six minutes for a node whose link is cut.
@@ -84,6 +85,7 @@ class DriverProcess:
 @contextmanager
 def driver_process(address: str | None, workers: int | None) -> Iterator[Driver]:
     environment = {**os.environ, **settings_for(address)}
+    environment.pop("RAY_ADDRESS", None)  # Ray would let it stand for "auto"
     if address:
         check_reachable(address, environment)
     process = subprocess.Popen(
@@ -117,14 +119,31 @@ def is_ray_job() -> bool:
     return "RAY_JOB_CONFIG_JSON_ENV_VAR" in os.environ
 
 
+def cluster_address(given: str | None) -> str | None:
+    """The one given, or else RAY_ADDRESS, or that of the Ray job. None for this machine."""
+    inherited = os.environ.get("RAY_ADDRESS", "").strip()
+    address, source = (
+        (given, "address")
+        if given and not (given == "auto" and inherited not in ("", "local"))
+        else (inherited, "RAY_ADDRESS")
+    )
+    if "://" in address and not caller_has_a_session():
+        if given == "auto" or is_ray_job():  # on a node, where the variable is for `ray job`
+            return "auto"
+        raise InputError(
+            f"{source}: a {address.partition('://')[0]}:// address cannot be used, since the driver must run on one of "
+            "the cluster's nodes. Run there with --address auto, or send it there: `leaguesweep cluster init`, then "
+            "`ray job submit --address http://HEAD:8265 --working-dir . -- python sweep.py SWEEP`. To run on this "
+            "machine, give --address local"
+        )
+    return None if address == "local" else address or ("auto" if is_ray_job() else None)
+
+
 @contextmanager
 def session(address: str | None, workers: int | None) -> Iterator[Driver]:
     if caller_has_a_session():
-        own = Driver()
-        try:
+        with closing(Driver()) as own:
             yield own
-        finally:
-            own.cancel_all()
     else:
-        with driver_process(address or ("auto" if is_ray_job() else None), workers) as driver:
+        with driver_process(address, workers) as driver:
             yield driver

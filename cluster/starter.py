@@ -1,7 +1,10 @@
-"""Write what `ray up` needs into a folder, with a copy of this very installation."""
+"""Write a Slurm script, or what `ray up` needs with a copy of this very installation."""
 
-import re
+import shlex
 import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module, metadata
 from pathlib import Path
 
@@ -11,16 +14,10 @@ from leaguesweep.engine.errors import InputError, RunError
 from leaguesweep.sweeps.store.drafts import draft_folder, write_whole
 
 HERE = Path(__file__).parent
+SLURM_SCRIPT = "sweep.sbatch"
 CODE = "leaguesweep-code"
 PACKAGES = ("analysis", "cli", "cluster", "engine", "study", "sweeps")
 NODE_FOLDER = Path("~/leaguesweep-node/folder")  # where cluster.yaml mounts the user's folder
-
-
-def pinned_requirements() -> list[str]:
-    names = (
-        re.findall(r"([\w.-]+)(\[.*?\])?", requirement)[0] for requirement in metadata.requires("leaguesweep") or []
-    )
-    return [f"{name}{extras}=={metadata.version(name)}" for name, extras in names]
 
 
 def copy_installation(code: Path) -> None:
@@ -36,7 +33,7 @@ def copy_installation(code: Path) -> None:
         "project": {
             "name": "leaguesweep",
             "version": metadata.version("leaguesweep"),
-            "dependencies": pinned_requirements(),
+            "dependencies": metadata.requires("leaguesweep") or [],
             "scripts": {"leaguesweep": "leaguesweep.cli.main:main"},
         },
         "tool": {
@@ -51,6 +48,27 @@ def copy_installation(code: Path) -> None:
     (code / "README.md").write_text("A copy of leaguesweep for the nodes. `leaguesweep cluster init` replaces it.\n")
 
 
+@contextmanager
+def writing_in(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise RunError(
+            f"{folder}: cannot be written: {error.strerror}. Mend that, then run the same command again"
+        ) from None
+
+
+def write_slurm_script(folder: Path) -> list[Path]:
+    """It runs this very Python, so the nodes need no copy. One that is there already is never replaced."""
+    script = folder.expanduser().resolve() / SLURM_SCRIPT
+    if script.exists():
+        raise InputError(f"{script}: exists already. Submit it with sbatch, or remove it to get a new one")
+    text = (HERE / SLURM_SCRIPT).read_text().replace("=PYTHON ", f"={shlex.quote(sys.executable)} ")
+    with writing_in(folder):
+        write_whole(script, text.encode())
+    return [script]
+
+
 def write_cluster_files(folder: Path) -> list[Path]:
     """The files written. The copy of the code is renewed; the files that users edit are never replaced."""
     folder = folder.expanduser().resolve()
@@ -62,7 +80,7 @@ def write_cluster_files(folder: Path) -> list[Path]:
     if code.exists() and not (code / "cluster" / "node.sh").exists() and any(code.iterdir()):
         raise InputError(f"{code}: holds other files. Move them, or use another folder")
     written = [code]
-    try:
+    with writing_in(folder):
         with draft_folder(folder) as drafts:
             copy_installation(drafts / "new")
             if code.exists():
@@ -72,8 +90,4 @@ def write_cluster_files(folder: Path) -> list[Path]:
             if not (folder / name).exists():
                 write_whole(folder / name, (HERE / name).read_bytes().replace(b": ../", f": ./{CODE}/".encode()))
                 written.append(folder / name)
-    except OSError as error:
-        raise RunError(
-            f"{folder}: cannot be written: {error.strerror}. Mend that, then run the same command again"
-        ) from None
     return written

@@ -9,7 +9,7 @@ Simulate    compare, run, plan, search
 Results     open_results, analyze, status, sql, export
 Formats     formats, explain
 Real data   table, forecast, fit, backtest, calibrate
-Clusters    cluster_init
+Clusters    cluster_init, fetch
 
 Bad input raises InputError, and work that cannot be finished RunError.
 """
@@ -34,6 +34,7 @@ _HOMES = {
     "study.compare": ["Comparison", "compare"],
     "study.explain": ["Explanation", "explain"],
     "study.export": ["export"],
+    "study.fetch": ["fetch"],
     "study.fit": ["Ratings", "fit"],
     "study.forecast": ["Forecast", "forecast"],
     "study.formats": ["formats"],
@@ -70,6 +71,7 @@ __all__ = [
     "compare",
     "explain",
     "export",
+    "fetch",
     "fit",
     "forecast",
     "formats",
@@ -94,6 +96,7 @@ if TYPE_CHECKING:
     from leaguesweep.study.compare import Comparison, compare
     from leaguesweep.study.explain import Explanation, explain
     from leaguesweep.study.export import export
+    from leaguesweep.study.fetch import fetch
     from leaguesweep.study.fit import Ratings, fit
     from leaguesweep.study.forecast import Forecast, forecast
     from leaguesweep.study.formats import formats

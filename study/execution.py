@@ -1,12 +1,13 @@
 """Choose where tasks run."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from numbers import Integral
 from typing import get_args
 
 from leaguesweep.cluster.executor import RayExecutor
-from leaguesweep.cluster.session import caller_has_a_session, is_ray_job
+from leaguesweep.cluster.session import caller_has_a_session, cluster_address
 from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.kernels import Engine
 from leaguesweep.sweeps.executors import ChooseExecutor, Executor, Threads
@@ -25,7 +26,10 @@ def check_options(workers: int | None, engine: str) -> None:
 @contextmanager
 def executors(address: str | None, workers: int | None, wait: float) -> Iterator[ChooseExecutor]:
     """Threads, until the work so far has been worth starting Ray for. Where there is a cluster, Ray at once."""
-    on_cluster, seconds_so_far = bool(address) or is_ray_job() or caller_has_a_session(), 0.0
+    given, address = address, cluster_address(address)
+    on_cluster, seconds_so_far = bool(address) or caller_has_a_session(), 0.0
+    if address and not given and not caller_has_a_session():
+        logging.getLogger(__name__).info("Using the Ray cluster at %s. --address local would run here.", address)
     with closing(RayExecutor(address, workers, wait)) as ray:
 
         def choose(seconds: float) -> Executor:

@@ -26,6 +26,7 @@ class FolderRun:
     def take_stock(self) -> Inventory:
         """Set aside the parts that do not count, so that data/ can be read as it stands."""
         location, inventory = self.store.location, self.store.inventory()
+        self.store.guard()
         for name, fault in inventory.faults.items():
             log.warning("%s %s. It is now %s.", location.address(name), fault, location.set_aside(name))
         for name in inventory.surplus:
@@ -44,8 +45,7 @@ class FolderRun:
         if not (missing := inventory.missing(wanted)):
             return inventory
         with closing(play(missing, self.store.manifest.job, self.choose, self.writer.hand_in, self.progress)) as parts:
-            for part in parts:
-                self.writer.commit(part)
+            self.store.commit(self.writer, parts)
         inventory = self.take_stock()
         if inventory.missing(wanted):
             raise RunError(f"{self.store.location}: some parts were lost during the run. The same command replays them")

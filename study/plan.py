@@ -1,7 +1,6 @@
 """How large a sweep is, before it runs."""
 
 import math
-import os
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
@@ -30,6 +29,7 @@ from leaguesweep.study.search.procedure import candidates_of
 from leaguesweep.study.search.race import CHECKPOINTS
 from leaguesweep.sweeps.cells import League, Sweep
 from leaguesweep.sweeps.checkpoints import FIRST_CHECKPOINT, checkpoints
+from leaguesweep.sweeps.cores import usable_cores
 from leaguesweep.sweeps.executors import Threads, as_they_are, play
 from leaguesweep.sweeps.overrides import Keys
 from leaguesweep.sweeps.tasks import Job, Work, costs, kept_bytes, whole_work
@@ -177,7 +177,7 @@ def plan(
         search=search,
     )
     job, works, notes = Job(loaded.file.seed, engine, loaded.recording), whole_work(loaded), list(loaded.notes)
-    workers, share, pace = plain(workers) or os.cpu_count() or 1, 1.0, 1.0
+    workers, share, pace = plain(workers) or usable_cores(), 1.0, 1.0
     settings = sum(len({contest.points.win for contest in league.contests}) for league in loaded.leagues)
     if loaded.file.search:
         contests = tuple(candidate.contest for candidate in candidates_of(loaded))

@@ -110,7 +110,7 @@ def run(
     workers: int | None = None,
     engine: Engine = "numba",
     address: str | None = None,
-    wait: float = 60,
+    wait: float = 600,
     progress: Progress | None = None,
 ) -> Results:
     """Play what a folder still lacks of a sweep, and analyse it.
@@ -140,7 +140,8 @@ def run(
         search: A whole `[search]` table.
         workers: How many cores to use. By default all.
         engine: The compiled kernels, or their plain NumPy twins.
-        address: Join the Ray cluster at HOST:PORT, or "auto", from one of its nodes.
+        address: Join the Ray cluster at HOST:PORT, or "auto", from one of its nodes. By default RAY_ADDRESS, or
+            else "local".
         wait: For how many seconds a cluster may be without CPUs.
         progress: Called with the work done and the work in all.
 

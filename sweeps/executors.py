@@ -1,15 +1,14 @@
 """The one way in which tasks are played. The executor here uses threads; `cluster` has the one on Ray."""
 
-import os
-from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Protocol, TypeVar
 
 import pyarrow as pa
 
 from leaguesweep.engine.kernels.cache import announce_compiling
 from leaguesweep.sweeps.cell_rows import run_task
+from leaguesweep.sweeps.cores import usable_cores
+from leaguesweep.sweeps.overlap import overlapped
 from leaguesweep.sweeps.tasks import Job, Task, Work, costs, cut_tasks
 
 MAX_THREADS = 3  # kernels release the interpreter, but the Python between them does not
@@ -24,7 +23,7 @@ Progress = Callable[[float, float], None]
 
 class Executor(Protocol):
     def task_seconds(self, total: float) -> float:
-        """How long a task should be, where all take so many processor-seconds."""
+        """How long a task should be, where all take so many processor-seconds. `map` gets those tasks next."""
 
     def map(self, tasks: Iterable[Task], hand_in: HandIn[T]) -> Iterator[tuple[Task, T]]:
         """Yield each task once, in any order."""
@@ -36,25 +35,13 @@ ChooseExecutor = Callable[[float], Executor]
 
 class Threads:
     def __init__(self, workers: int | None = None) -> None:
-        self.count = min(workers or os.cpu_count() or 1, MAX_THREADS)
+        self.count = min(workers or usable_cores(), MAX_THREADS)
 
     def task_seconds(self, total: float) -> float:
         return THREAD_TASK_SECONDS
 
     def map(self, tasks: Iterable[Task], hand_in: HandIn[T]) -> Iterator[tuple[Task, T]]:
-        def play_one(task: Task) -> tuple[Task, T]:
-            return task, hand_in(task, run_task(task))
-
-        pool, running = ThreadPoolExecutor(self.count), deque[Future[tuple[Task, T]]]()
-        try:
-            for task in tasks:
-                running.append(pool.submit(play_one, task))
-                if len(running) > 2 * self.count:
-                    yield running.popleft().result()
-            while running:
-                yield running.popleft().result()
-        finally:
-            pool.shutdown(cancel_futures=True)
+        return overlapped(lambda task: (task, hand_in(task, run_task(task))), tasks, self.count)
 
 
 def as_they_are(task: Task, rows: pa.Table) -> pa.Table:

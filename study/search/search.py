@@ -55,7 +55,7 @@ def search(
     workers: int | None = None,
     engine: Engine = "numba",
     address: str | None = None,
-    wait: float = 60,
+    wait: float = 600,
     progress: Progress | None = None,
 ) -> Results:
     """Race all the formats that fit a calendar, and name one that is within the tolerance of the best.
@@ -92,7 +92,8 @@ def search(
         prize_places: Every place that is worth more than the next.
         workers: How many cores to use. By default all.
         engine: The compiled kernels, or their plain NumPy twins.
-        address: Join the Ray cluster at HOST:PORT, or "auto", from one of its nodes.
+        address: Join the Ray cluster at HOST:PORT, or "auto", from one of its nodes. By default RAY_ADDRESS, or
+            else "local".
         wait: For how many seconds a cluster may be without CPUs.
         progress: Called with the work done and the work in all, anew for each stretch of the race.
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from leaguesweep.engine.errors import InputError
 from leaguesweep.sweeps.store.folder import MANIFEST, Store
 from leaguesweep.sweeps.store.locations import STAGED_DRAFT, STAGING, Location
-from leaguesweep.sweeps.store.locks import LOCK, sole_writer
+from leaguesweep.sweeps.store.locks import LEASES, LOCK, sole_writer
 from leaguesweep.sweeps.store.manifest import DamagedManifest, Manifest
 from leaguesweep.sweeps.store.parts import digest_in
 
@@ -37,7 +37,7 @@ def stored_in(location: Location, manifest: Manifest) -> Store | None:
         return stored
     # A run that was killed before it wrote the manifest leaves only its lock and a draft.
     others = [name for name in location.names() if name not in (LOCK, STAGING)]
-    others += [name for name in location.names(STAGING) if not name.startswith(f"{STAGING}/{STAGED_DRAFT}")]
+    others += [name for name in location.names(STAGING) if not name.startswith((f"{STAGING}/{STAGED_DRAFT}", LEASES))]
     if others and not Store(location, manifest).inventory().parts:
         raise InputError(f"{location}: holds other files, such as {others[0]}. Give --out a new or empty folder")
     return None
@@ -74,14 +74,16 @@ def writing(location: Location, manifest: Manifest, surely_ours: bool = False) -
         return None
 
     look()  # before the lock leaves a file among somebody else's
-    with sole_writer(location):
+    with sole_writer(location) as guard:
         if stored := look():
             manifest = while_running(stored, manifest)
         elif location.exists(MANIFEST):
             aside = location.address(location.set_aside(MANIFEST))
             logging.getLogger("leaguesweep").warning("The manifest could not be used, and is now %s.", aside)
+        guard()
         location.write(MANIFEST, manifest.to_json())
-        store = Store(location, manifest).latest
+        store = Store(location, manifest, guard).latest
         yield store
+        guard()
         if manifest.extension:
             location.write(MANIFEST, store.manifest.to_json())

@@ -3,6 +3,7 @@
 import json
 import math
 import uuid
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -11,23 +12,29 @@ import pyarrow as pa
 
 from leaguesweep.engine.errors import InputError, RunError
 from leaguesweep.sweeps.checkpoints import checkpoints
+from leaguesweep.sweeps.overlap import overlapped
 from leaguesweep.sweeps.store import version_1
 from leaguesweep.sweeps.store.inventory import Inventory
 from leaguesweep.sweeps.store.locations import STAGING, Location
+from leaguesweep.sweeps.store.locks import Guard, unguarded
 from leaguesweep.sweeps.store.manifest import Manifest
-from leaguesweep.sweeps.store.parts import LABEL, PART_NAME, PartWriter, digest_in, span_of
+from leaguesweep.sweeps.store.parts import LABEL, PART_NAME, Part, PartWriter, digest_in, span_of
 from leaguesweep.sweeps.store.seals import digest, is_intact_json, sealed_json
 
 MANIFEST = "manifest.json"
 STOPS = "stops.json"
+STAGED_RUN = f"{STAGING}/run-"
 
 Stops = dict[int, int]  # by cell id: the seasons at which it was found to need no more
 
 
 @dataclass(frozen=True)
 class Store:
+    """The run that holds the folder calls `guard` before it changes anything."""
+
     location: Location
     manifest: Manifest
+    guard: Guard = unguarded
 
     @classmethod
     def open(cls, location: Location) -> "Store":
@@ -39,7 +46,7 @@ class Store:
     def latest(self) -> "Store":
         """The folder as its unfinished extension sees it, if it has one."""
         extension = self.manifest.extension
-        return Store(self.location, replace(self.manifest, sweep=extension, extension=None)) if extension else self
+        return replace(self, manifest=replace(self.manifest, sweep=extension, extension=None)) if extension else self
 
     def stops_by_sweep(self) -> dict[str, Stops] | None:
         """By the manifest's key, since an extension has its own. None if the record is damaged."""
@@ -64,6 +71,7 @@ class Store:
     def record_stops(self, stops: Stops) -> None:
         shown = Store.open(self.location).manifest.key
         known = self.stops_by_sweep() or {}
+        self.guard()
         self.location.write(STOPS, sealed_json({"stops": {shown: known.get(shown, {}), self.manifest.key: stops}}))
 
     def seasons_wanted(self) -> dict[int, int]:
@@ -81,11 +89,18 @@ class Store:
         wanted = [index for index, column in enumerate(pa.ipc.open_file(content).schema.names) if column in columns]
         return pa.ipc.open_file(content, options=pa.ipc.IpcReadOptions(included_fields=wanted)).read_all()
 
+    @property
+    def parts_at_once(self) -> int:
+        """Those with kept seasons are large."""
+        return min(self.location.at_once, 4) if self.manifest.sweep.file.keep_seasons else self.location.at_once
+
     def read_parts(self, names: Iterable[str], columns: list[str]) -> Iterator[pa.Table]:
-        for name in names:
+        def read(name: str) -> pa.Table:
             if (part := self.read_part(name, columns)) is None:
                 raise RunError(f"{self.location.address(name)} changed while it was being read. Try again")
-            yield part
+            return part
+
+        return overlapped(read, names, self.parts_at_once)
 
     def software_of(self, name: str, part: pa.Table) -> dict[str, str] | None:
         """What played a part, or None if it was not played under this folder's rules."""
@@ -116,11 +131,14 @@ class Store:
         inventory, with_tables, sweep = Inventory(), set[str](), self.manifest.sweep
         wanted = math.inf if sweep.file.search else sweep.file.seasons
         spans = {name: span_of(name) for name in self.part_names()}
-        for name, span in sorted(spans.items(), key=lambda item: (item[1].start, -item[1].stop)):
-            try:
-                part = self.read_part(name, ["cell_id", "format", "first_season", "seasons"])
-            except FileNotFoundError:  # a run has just set it aside
-                continue
+
+        def read(name: str) -> tuple[str, range, pa.Table | None] | None:
+            with suppress(FileNotFoundError):  # a run has just set it aside
+                return name, spans[name], self.read_part(name, ["cell_id", "format", "first_season", "seasons"])
+            return None
+
+        names = sorted(spans, key=lambda name: (spans[name].start, -spans[name].stop))
+        for name, span, part in filter(None, overlapped(read, names, self.parts_at_once)):
             if part is None or (part["first_season"][0].as_py(), part["seasons"][0].as_py()) != (span.start, len(span)):
                 inventory.damaged.append(name)
                 continue
@@ -138,21 +156,27 @@ class Store:
                 inventory.add(name, span, cells, software)
         return inventory, with_tables
 
+    def commit(self, writer: PartWriter, parts: Iterable[Part]) -> None:
+        def commit(part: Part) -> None:
+            self.guard()
+            writer.commit(part)
+
+        deque(overlapped(commit, parts, self.parts_at_once), maxlen=0)
+
     @contextmanager
     def part_writer(self) -> Iterator[PartWriter]:
-        """For the run that holds the folder. It also clears what killed runs left in staging/."""
-
-        def clear() -> None:
-            for name in self.location.names(STAGING):
-                if name.startswith(f"{STAGING}/run-"):
-                    self.location.delete(name)
-
-        clear()
-        marker = f"{STAGING}/run-{uuid.uuid4().hex}"
+        """For the run that holds the folder. It first clears what killed runs left in staging/, and last its own."""
+        location, manifest = self.location, self.manifest
+        left = [name for name in location.names(STAGING) if name.startswith(STAGED_RUN)]
+        self.guard()  # after the listing, so that none of these can be a successor's
+        for name in left:
+            (location.delete if location.exists(name) else location.delete_folder)(name)
+        staging = f"{STAGED_RUN}{uuid.uuid4().hex}"
+        writer = PartWriter(location, staging, manifest.origin, manifest.code, manifest.began_as_version_1)
         try:
-            self.location.put(marker, b"")
-            manifest = self.manifest
-            yield PartWriter(self.location, marker, manifest.origin, manifest.code, manifest.began_as_version_1)
+            location.make_folder(staging)
+            location.put(writer.marker, b"")
+            yield writer
         finally:
             with suppress(OSError):  # the error that ended the run is the one to report
-                clear()
+                location.delete_folder(staging)

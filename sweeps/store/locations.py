@@ -8,7 +8,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
 from itertools import chain, count
 from pathlib import Path, PurePosixPath
 from urllib.parse import parse_qsl, urlsplit
@@ -22,12 +22,22 @@ STAGING = "staging"
 STAGED_DRAFT = "draft-"
 SET_ASIDE = "set-aside"
 UPLOAD_SECONDS = 3600  # an uploaded draft is renamed at once, so one this old has been left
+S3_REQUESTS = 24
 S3_OPTIONS = ("endpoint_override", "scheme", "region")
+
+
+@lru_cache(maxsize=8)
+def s3_client(*credentials: str | None, **options: str | None) -> fs.FileSystem:
+    """Kept, with its connections, for as long as the credentials that it will find are the same.
+
+    With a delayed open, a small file takes one request and not three.
+    """
+    return fs.S3FileSystem(connect_timeout=5, request_timeout=30, allow_delayed_open=True, **options)
 
 
 @dataclass(frozen=True)
 class Location:
-    """`uri` is an absolute path or an s3:// address. It never holds credentials, so it is safe to show."""
+    """`uri` is an absolute path or an s3:// address. It never holds credentials, so it is safe to show and to send."""
 
     uri: str
 
@@ -53,10 +63,6 @@ class Location:
     def __str__(self) -> str:
         return self.uri
 
-    def __reduce__(self) -> tuple[type["Location"], tuple[str]]:
-        """Only the address travels: each node finds its own credentials."""
-        return Location, (self.uri,)
-
     @property
     def is_local(self) -> bool:
         return not self.uri.startswith("s3://")
@@ -65,7 +71,7 @@ class Location:
     def root(self) -> str:
         return self.uri if self.is_local else self.uri[5:].partition("?")[0]
 
-    @cached_property
+    @property
     def files(self) -> fs.FileSystem:
         if self.is_local:
             return fs.LocalFileSystem()
@@ -73,7 +79,12 @@ class Location:
         # Arrow does not read the endpoint by itself, and would turn to Amazon's.
         endpoint = os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL")
         options = {"region": region, "endpoint_override": endpoint, **dict(parse_qsl(urlsplit(self.uri).query))}
-        return fs.S3FileSystem(connect_timeout=5, request_timeout=30, **options)
+        return s3_client(os.environ.get("AWS_ACCESS_KEY_ID"), os.environ.get("AWS_PROFILE"), **options)
+
+    @property
+    def at_once(self) -> int:
+        """How many files to have under way. A request to S3 spends nearly all its time waiting."""
+        return 1 if self.is_local else S3_REQUESTS
 
     def path(self, name: str) -> str:
         return f"{self.root}/{name}"
@@ -117,6 +128,11 @@ class Location:
     def delete(self, name: str) -> None:
         with suppress(FileNotFoundError):
             self.files.delete_file(self.path(name))
+
+    def delete_folder(self, name: str) -> None:
+        """In S3, a thousand files to a request."""
+        with suppress(FileNotFoundError):
+            self.files.delete_dir(self.path(name))
 
     def free_name(self, name: str) -> str:
         """The name itself, or else the first of name-2, name-3 and so on that no file has."""

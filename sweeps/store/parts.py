@@ -10,6 +10,7 @@ import uuid
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 
 import pyarrow as pa
 
@@ -45,6 +46,14 @@ def digest_in(name: str) -> str:
     return str(PART_NAME.findall(name)[0][2])
 
 
+@lru_cache(maxsize=8)
+def can_reach(location: Location, marker: str) -> bool:
+    """Asked once a run, since a node without credentials may take seconds to find that out."""
+    with suppress(OSError):
+        return location.exists(marker)
+    return False
+
+
 @dataclass(frozen=True)
 class Part:
     """A finished part: staged in the folder already, or else carried as bytes."""
@@ -56,10 +65,10 @@ class Part:
 
 @dataclass(frozen=True)
 class PartWriter:
-    """How one run's tasks hand in their parts. A node that cannot see `marker` does not share the folder."""
+    """How one run's tasks hand in their parts. A node that cannot see its `marker` does not share the folder."""
 
     location: Location
-    marker: str
+    staging: str
     origin: dict[str, object]
     code: dict[str, str]
     began_as_version_1: bool
@@ -82,20 +91,29 @@ class PartWriter:
         span = f"{task.span.start}-{task.span.stop}"
         return Part(f"data/{model}/teams-{world.teams}/seasons-{span}-{digest(content)}.arrow", None, content)
 
+    @property
+    def marker(self) -> str:
+        return f"{self.staging}/marker"
+
     def hand_in(self, task: Task, table: pa.Table) -> Part:
         """Staged, where the folder can be seen. Else the driver writes it, and reports the error if it fails too."""
         part = self.pack(task, table)
         with suppress(OSError):
-            if self.location.exists(self.marker):
+            if self.location.exists(self.marker) if self.location.is_local else can_reach(self.location, self.marker):
                 return self.stage(part)
         return part
 
     def stage(self, part: Part) -> Part:
-        staged = f"{self.marker}-{uuid.uuid4().hex}"
+        staged = f"{self.staging}/{uuid.uuid4().hex}"
         self.location.put(staged, part.content)
         return Part(part.name, staged)
 
     def commit(self, part: Part) -> None:
-        staged = part.staged or self.stage(part).staged
-        assert staged
-        self.location.move(staged, part.name)
+        """In S3 that is one request: an object appears whole, and staged ones are deleted together at the end."""
+        location = self.location
+        if location.is_local:
+            location.move(part.staged or str(self.stage(part).staged), part.name)
+        elif part.staged:
+            location.files.copy_file(location.path(part.staged), location.path(part.name))
+        else:
+            location.put(part.name, part.content)

@@ -42,10 +42,8 @@ def tasks(folder):
     with writing(Location.of(folder), manifest) as store, store.part_writer() as writer, closing(RayExecutor()) as ray:
         for count in 10, 2000:
             wall, busy = time.perf_counter(), time.process_time()
-            for _, part in ray.map(
-                (Task(manifest.job, sweep.leagues, range(k, k + 1), 0) for k in range(count)), writer.hand_in
-            ):
-                writer.commit(part)
+            tiny = (Task(manifest.job, sweep.leagues, range(k, k + 1), 0) for k in range(count))
+            store.commit(writer, (part for _, part in ray.map(tiny, writer.hand_in)))
         wall, busy = time.perf_counter() - wall, time.process_time() - busy
     print(f"One-season tasks: {count / wall:.0f} a second, at {busy / count * 1000:.1f} ms of driver CPU each")
 

@@ -1,48 +1,29 @@
 """The real `ray up` and `ray submit`, on test hosts, under faults. The tests share one cluster, in order."""
 
 import json
-import os
 import re
+import shlex
 import shutil
+import signal
 import subprocess
 import sys
 import time
-from pathlib import Path
+from importlib import metadata
 
-import polars as pl
 import psutil
 import pytest
 import tomli_w
 from polars.testing import assert_frame_equal
 
 from leaguesweep import study
+from support import s3 as server
 from support.commands import ROOT, run_here
-from support.hosts import ADDRESSES, HOME, SHARED, Network, finish, wait_until
+from support.hosts import ADDRESSES, HOME, SHARED, SWEEP, assert_same_cells, finish, wait_until
 from support.own_code import write_example
 
 pytestmark = pytest.mark.hosts
 
-SWEEP = "seasons = 100_000\n[grid]\nalpha = [10, inf]\nsigma = [0.1, 0.2, 0.3, 0.4]\n"
 SUBMIT = "cd work && ray submit cluster.yaml sweep.py"
-SERVER = "region='us-east-1', endpoint_override='http://127.0.0.1:8333'"
-SECRET = "not-a-real-secret-0123456789"
-
-
-@pytest.fixture(scope="module")
-def expected(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("embedded")
-    (folder / "mine.toml").write_text(SWEEP)
-    return study.run(folder / "mine.toml", folder / "out").table("cells")
-
-
-@pytest.fixture(scope="module")
-def network(tmp_path_factory):
-    network = Network(tmp_path_factory.mktemp("hosts"))
-    try:
-        network.boot()
-        yield network
-    finally:
-        network.halt()
 
 
 def fill_in(template):
@@ -59,18 +40,12 @@ def wait_for_nodes(network):
 
 @pytest.fixture(scope="module")
 def cluster(network):
-    fetch = [
-        sys._base_executable,
-        "-m",
-        "pip",
-        "download",
-        "-q",
-        "-d",
-        network.shared / "wheels",
-        "setuptools>=77",
-    ]
-    subprocess.run(fetch, check=True)
-    for host in network.head, network.one, network.two:
+    """The node `two` installs everything as a new machine would, with Debian's Python, from wheels."""
+    wanted = ["setuptools>=77", *metadata.requires("leaguesweep"), "--constraint", ROOT / "cluster/constraints.txt"]
+    subprocess.run(
+        [sys._base_executable, "-m", "pip", "download", "-qd", network.shared / "wheels", *wanted], check=True
+    )
+    for host in network.head, network.one:
         host.lend_dependencies()
     network.client.run("leaguesweep cluster init work")
     work = network.client.home / "work"
@@ -81,10 +56,23 @@ def cluster(network):
     return network
 
 
-def assert_same_cells(folder, expected):
-    assert_frame_equal(study.analyze(folder).table("cells"), expected, check_exact=True)
-    seasons = pl.scan_ipc(folder / "data/**/*.arrow").group_by("cell_id").agg(pl.sum("seasons")).collect()
-    assert seasons["seasons"].to_list() == [100_000] * len(expected)
+@pytest.fixture(scope="module")
+def s3(network):
+    """The client, which serves S3. All hosts but `two` have its keys."""
+    client = network.client
+    for host in client, network.head, network.one:
+        (host.home / ".aws").mkdir()
+        (host.home / ".aws/credentials").write_text(
+            f"[default]\naws_access_key_id = {server.KEY}\naws_secret_access_key = {server.SECRET}\n"
+        )
+    (client.home / "s3").mkdir()
+    (client.home / "s3/s3.json").write_text(server.IDENTITIES)
+    (client.home / "mine.toml").write_text(SWEEP)
+    with (client.home / "weed.log").open("w") as log:
+        client.start(f"cd s3; {shlex.join(server.server_command(ADDRESSES['client']))}", log)
+    wait_until(lambda: f":{server.PORT}" in client.run("ss -Hltn"), 90, "seaweedfs")
+    client.run(f'python -c "{server.MAKE_BUCKET}"')
+    return client
 
 
 def start_run(cluster, name):
@@ -131,6 +119,34 @@ def test_run_with_an_address_on_a_shared_mount(cluster, expected):
     address = f"{ADDRESSES['head']}:6379"
     cluster.head.run(f"leaguesweep run leaguesweep-node/folder/mine.toml --address {address} --out {SHARED}/out")
     assert_same_cells(cluster.shared / "out", expected)
+
+
+def test_ray_address_is_honoured(cluster):
+    run = f"RAY_ADDRESS={ADDRESSES['head']}:6379 leaguesweep run quick --out results/env"
+    process = cluster.head.start(run)
+    wait_until(lambda: cluster.one.processes("ray::work") or cluster.two.processes("ray::work"), 60, "a worker's task")
+    assert "Using the Ray cluster at" in finish(process)
+
+
+def test_a_new_node_gets_the_locks_versions_and_may_open_many_files(cluster):
+    frozen = set(cluster.two.run("python -m pip freeze").lower().replace("_", "-").split())
+    locked = {line.split()[0] for line in (ROOT / "cluster/constraints.txt").read_text().splitlines()}
+    assert {"leaguesweep", f"numba=={metadata.version('numba')}"} <= frozen
+    assert {package for package in frozen if "==" in package} <= locked
+    (raylet,) = cluster.two.processes("raylet --")
+    soft, hard = raylet.rlimit(psutil.RLIMIT_NOFILE)
+    assert soft >= min(hard, 65536)
+
+
+def test_workers_write_to_s3_if_they_can_and_the_printed_command_fetches(cluster, s3, expected):
+    process = cluster.client.start(f"{SUBMIT} -- mine.toml --out s3://sweeps/mine")
+    wait_until(lambda: f":{server.PORT}" in cluster.one.run("ss -Htn"), 120, "a worker's own request")
+    output = finish(process)
+    folder = s3.home / s3.run(re.search(r"Fetch them with: (leaguesweep [^\r\n]*)", output)[1]).strip()
+    assert (folder / "report.html").exists()
+    assert not any(server.SECRET.encode() in path.read_bytes() for path in folder.rglob("*") if path.is_file())
+    assert server.SECRET not in output
+    assert_same_cells(folder, expected)
 
 
 def test_a_ray_job_keeps_its_results_outside_its_temporary_folder(cluster, expected):
@@ -223,59 +239,30 @@ def test_the_checkouts_own_cluster_folder_installs_the_checkout(cluster):
     assert "7RR" in cluster.client.run("cd checkout/cluster && ray submit cluster.yaml sweep.py quick")
 
 
-@pytest.fixture(scope="module")
-def s3(network):
-    """seaweedfs on the client's loopback. Yields a function that runs a command with its credentials."""
-    client = network.client
-    weed = shutil.which("weed", path=f"{ROOT / '.venv/seaweedfs/bin'}:{os.environ['PATH']}")
-    assert weed, "install seaweedfs, as .ci/run does"
-    keys = [{"accessKey": "tester", "secretKey": SECRET}]
-    identities = [{"name": "tester", "credentials": keys, "actions": ["Admin", "Read", "Write", "List"]}]
-    (client.home / "s3.json").write_text(json.dumps({"identities": identities}))
-    (client.home / "mine.toml").write_text(SWEEP)
-    options = "-ip=127.0.0.1 -ip.bind=127.0.0.1 -master.telemetry=false -master.volumeSizeLimitMB=64 -volume.max=20"
-    with (client.home / "weed.log").open("w") as log:
-        client.start(f"mkdir s3; {Path(weed)} server -dir=s3 {options} -s3 -s3.port.iceberg=0 -s3.config=s3.json", log)
-    wait_until(lambda: ":8333" in client.run("ss -Hltn"), 90, "seaweedfs")
-    settings = (
-        f"export AWS_ACCESS_KEY_ID=tester AWS_SECRET_ACCESS_KEY={SECRET} AWS_REGION=us-east-1 "
-        "AWS_ENDPOINT_URL=http://127.0.0.1:8333; "
-    )
-    bucket = f"from pyarrow import fs; fs.S3FileSystem({SERVER}, allow_bucket_creation=True).create_dir('sweeps')"
-    client.run(f'{settings} python -c "{bucket}"')
-    return lambda command: client.start(settings + command)
-
-
-def test_s3(network, s3, expected):
-    run, status = (
-        "leaguesweep run mine.toml --out s3://sweeps/mine",
-        "leaguesweep status s3://sweeps/mine --json",
-    )
-    first = s3(run)
-    busy_workers(network.client)
-    assert "another run is writing there" in finish(s3(run), succeeds=False)
-    output = finish(first)
-    assert json.loads(finish(s3(status)))[0]["complete"]
-    output += finish(s3("leaguesweep analyze s3://sweeps/mine"))
-    rows = json.loads(
-        finish(s3("leaguesweep sql s3://sweeps/mine 'SELECT kendall_tau, best_wins_se FROM cells' --json"))
-    )
-    assert rows == expected.select("kendall_tau", "best_wins_se").to_dicts()
-
-    copy = f"from pyarrow import fs; fs.copy_files('sweeps/mine', 'copy', fs.S3FileSystem({SERVER}))"
-    finish(s3(f'mkdir -p copy/data/correlated-poisson/teams-12; python -c "{copy}"'))
-    folder = network.client.home / "copy"
-    assert not any(SECRET.encode() in path.read_bytes() for path in folder.rglob("*") if path.is_file())
-    assert SECRET not in output
-    assert_same_cells(folder, expected)
-
-
-def test_s3_resumes_after_a_killed_driver(network, s3, expected):
+def test_s3_refuses_a_second_run_and_resumes_after_a_killed_driver(s3, expected):
     run = "leaguesweep run mine.toml --out s3://sweeps/killed"
-    first = s3(f"exec {run}")
-    busy_workers(network.client)
+    first = s3.start(f"exec {run}")
+    busy_workers(s3)
+    assert "another run is writing there" in s3.run(run, succeeds=False)
     psutil.Process(first.pid).children()[0].kill()
     first.wait()
-    finish(s3(run))
-    rows = json.loads(finish(s3("leaguesweep sql s3://sweeps/killed 'SELECT footrule FROM cells' --json")))
+    s3.run(run)
+    assert json.loads(s3.run("leaguesweep status s3://sweeps/killed --json"))[0]["complete"]
+    rows = json.loads(s3.run("leaguesweep sql s3://sweeps/killed 'SELECT footrule FROM cells' --json"))
     assert rows == expected.select("footrule").to_dicts()
+
+
+def test_a_stalled_driver_leaves_its_successor_alone(s3, expected):
+    run = "leaguesweep run mine.toml --out s3://sweeps/stalled"
+    first = s3.start(f"exec {run}")
+    busy_workers(s3)
+    (driver,) = psutil.Process(first.pid).children()
+    driver.suspend()
+    second = s3.start(run)
+    wait_until(lambda: len(s3.processes("leaguesweep.cluster.driver")) == 2, 60, "the second run to take over")
+    driver.resume()
+    first.send_signal(signal.SIGCONT)  # nsenter stops with its child
+    assert "another has taken the folder over" in finish(first, succeeds=False)
+    finish(second)
+    s3.run("leaguesweep fetch s3://sweeps/stalled stalled")
+    assert_same_cells(s3.home / "stalled", expected)

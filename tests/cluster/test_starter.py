@@ -1,3 +1,8 @@
+import re
+import sys
+import tomllib
+from importlib import metadata
+
 import pytest
 import yaml
 from ray.autoscaler._private.local.config import prepare_local
@@ -31,3 +36,18 @@ def test_init_will_not_ship_a_whole_home_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     with pytest.raises(study.InputError, match="folder of its own"):
         study.cluster_init(tmp_path)
+
+
+def test_the_nodes_constraints_are_those_of_the_lock():
+    locked = {f"{own['name']}=={own['version']}" for own in tomllib.loads((ROOT / "uv.lock").read_text())["package"]}
+    pins = {line.split()[0] for line in (ROOT / "cluster/constraints.txt").read_text().splitlines()}
+    needed = {re.match(r"[\w-]+", requirement)[0] for requirement in metadata.requires("leaguesweep")}
+    assert pins <= locked, "run `make lock`"
+    assert {*needed, "boto3"} <= {pin.partition("==")[0] for pin in pins}
+
+
+def test_a_slurm_script_that_may_have_been_edited_is_kept(tmp_path):
+    (script,) = study.cluster_init(tmp_path, slurm=True)
+    assert f"python={sys.executable} " in script.read_text()
+    with pytest.raises(study.InputError, match="exists already"):
+        study.cluster_init(tmp_path, slurm=True)

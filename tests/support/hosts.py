@@ -9,10 +9,14 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import polars as pl
 import psutil
+from polars.testing import assert_frame_equal
 
+from leaguesweep import study
 from support.commands import ROOT
 
+SWEEP = "seasons = 100_000\n[grid]\nalpha = [10, inf]\nsigma = [0.1, 0.2, 0.3, 0.4]\n"
 ADDRESSES = {"client": "10.77.0.1", "head": "10.77.0.2", "one": "10.77.0.3", "two": "10.77.0.4"}
 HOME = "/mnt/home"  # the same path everywhere, on a different disk
 SHARED = "/media"
@@ -22,6 +26,9 @@ ENVIRONMENT = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_USAGE_STATS_REPORT_URL": "disabled:",
     "AWS_EC2_METADATA_DISABLED": "true",
+    "AWS_REGION": "us-east-1",
+    "AWS_ENDPOINT_URL": f"http://{ADDRESSES['client']}:8333",
+    "SLURM_CONF": f"{SHARED}/slurm.conf",
     "PYTHONPATH": "/mnt/site",
     "PIP_CONFIG_FILE": "/dev/null",
     "PIP_NO_INDEX": "1",
@@ -198,3 +205,10 @@ class Network:
         for host in self.hosts:
             host.halt()
         ip("netns", "delete", self.switch)
+
+
+def assert_same_cells(folder, expected):
+    """Those of `SWEEP`, with every season stored once."""
+    assert_frame_equal(study.analyze(folder).table("cells"), expected, check_exact=True)
+    seasons = pl.scan_ipc(folder / "data/**/*.arrow").group_by("cell_id").agg(pl.sum("seasons")).collect()
+    assert seasons["seasons"].to_list() == [100_000] * len(expected)

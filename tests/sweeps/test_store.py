@@ -174,10 +174,43 @@ def test_a_second_driver_is_refused_while_status_and_analyze_work(copy):
 def test_a_lease_is_refused_while_it_is_renewed_and_taken_once_it_is_not(tmp_path, monkeypatch):
     monkeypatch.setattr(locks, "RENEW_SECONDS", 0.1)
     location = Location.of(tmp_path)
-    location.put(locks.LOCK, b"left by a killed run")
-    with locks.lease(location), pytest.raises(study.InputError, match="another run"), locks.lease(location):
+    location.make_folder("staging")
+    location.put(f"{locks.LEASES}killed", b"left by a killed run")
+    with locks.leased(location), pytest.raises(study.InputError, match="another run"), locks.leased(location):
         pass
-    assert not location.exists(locks.LOCK)
+    assert not location.names("staging")
+
+
+@pytest.mark.parametrize("stalls_midway", [False, True])
+def test_a_stalled_run_never_wins_back_a_lease_that_it_has_lost(tmp_path, monkeypatch, stalls_midway):
+    monkeypatch.setattr(locks, "RENEW_SECONDS", 0.05)
+    location = Location.of(tmp_path)
+    location.make_folder("staging")
+    (stalled := locks.Lease(location)).take()
+    with locks.leased(location) as guard:
+        if stalls_midway:  # it had already seen that its lease was there
+            location.put(stalled.name, b"")
+        with pytest.raises(study.RunError, match="taken the folder over"):
+            stalled.check()
+        assert location.exists(stalled.name) == stalls_midway
+        guard()
+
+
+def test_a_run_clears_only_its_own_staged_parts_at_its_end(tmp_path):
+    store = Store(Location.of(tmp_path), Manifest.of(load_sweep("quick"), "numba"))
+    stalled = store.part_writer()
+    stalled.__enter__()
+    with store.part_writer() as successor:
+        stalled.__exit__(None, None, None)
+        assert store.location.exists(successor.marker)
+
+
+def test_a_fetch_makes_a_new_folder_each_time(rich, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert [str(study.fetch(rich)) for _ in range(2)] == ["results/rich", "results/rich-2"]
+    assert study.open_results("results/rich-2").table("cells").equals(rich.table("cells"))
+    with pytest.raises(study.InputError, match="exists already"):
+        study.fetch(rich, "results/rich")
 
 
 @pytest.mark.parametrize("harm", [lambda b: b[:-100], lambda b: b[:900] + bytes([b[900] ^ 1]) + b[901:], lambda b: b""])
