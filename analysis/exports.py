@@ -10,6 +10,7 @@ from leaguesweep.analysis.connections import quoted
 from leaguesweep.analysis.latex import latex
 
 TableFormat = Literal["csv", "parquet", "latex"]
+BY_FAMILY = ("zscores", "rankings", "averages", "answers", "contrasts")
 ENDINGS = {"csv": "csv", "parquet": "parquet", "latex": "tex"}
 
 
@@ -22,6 +23,20 @@ def write_csv(table: duckdb.DuckDBPyRelation, path: Path) -> None:
     table.select(", ".join(columns)).write_csv(str(path))
 
 
+def with_what_it_averages(
+    database: duckdb.DuckDBPyConnection, table: duckdb.DuckDBPyRelation, name: str
+) -> duckdb.DuckDBPyRelation:
+    """A printed table stands alone, so one by family needs the range of its alphas and sigmas."""
+    if name not in BY_FAMILY:
+        return table
+    ranges = ", ".join(
+        f"format('{{:g}}', min({key})) || if(min({key}) < max({key}), format(' to {{:g}}', max({key})), '') AS {key}"
+        for key in ("alpha", "sigma")
+    )
+    families = f"SELECT family, {ranges} FROM cells GROUP BY family"
+    return database.sql(f"FROM {name} JOIN ({families}) USING (family) ORDER BY {name}.rowid")
+
+
 def write_table(database: duckdb.DuckDBPyConnection, name: str, format: TableFormat, folder: Path) -> Path:
     stem = re.sub(r"[^\w -]", "_", name)  # users name tables of their own
     table, path = database.sql(f"FROM {quoted(name)}"), folder / f"{stem}.{ENDINGS[format]}"
@@ -30,5 +45,5 @@ def write_table(database: duckdb.DuckDBPyConnection, name: str, format: TableFor
     elif format == "parquet":
         table.write_parquet(str(path))
     else:
-        path.write_text(latex(table, name), encoding="utf-8")
+        path.write_text(latex(with_what_it_averages(database, table, name), name), encoding="utf-8")
     return path

@@ -15,6 +15,11 @@ from leaguesweep.engine.formats.swiss import Swiss
 from leaguesweep.engine.words import counted, listing
 
 TIMES = ("once", "twice", *(f"{n} times" for n in ("three", "four", "five", "six", "seven", "eight", "nine", "ten")))
+LOSERS = {
+    "third_place": "a match for third place",
+    "placement": "all places played out",
+    "second_chance": "a second life for each",
+}
 CUTS = {Fraction(1, 2): "points are halved", Fraction(0): "points are reset"}
 
 
@@ -69,6 +74,13 @@ def times(legs: int) -> str:
     return TIMES[legs - 1] if legs <= len(TIMES) else f"{legs} times"
 
 
+def knockout_words(knockout: Knockout) -> str:
+    """What sets it apart from single matches whose losers go out."""
+    tie = knockout.tie
+    ties = f" of best-of-{tie.best_of} series" if tie.best_of > 1 else f" over {tie.legs} legs" if tie.legs > 1 else ""
+    return ties + ("" if knockout.losers == "out" else f" with {LOSERS[knockout.losers]}")
+
+
 def play_words(pairing: Pairing, is_first: bool) -> str:
     """What several teams do."""
     match pairing:
@@ -81,7 +93,7 @@ def play_words(pairing: Pairing, is_first: bool) -> str:
         case Swiss():
             return f"play {counted(pairing.length, 'Swiss round')}, paired by their points so far"
         case Knockout():
-            return "play a knockout"
+            return f"play a knockout{knockout_words(pairing)}"
     return pairing.words(seeded=not is_first).splitlines()[0]
 
 

@@ -26,16 +26,6 @@ ROWS_A_HEADING = 2
 DECIMAL = "r@{}l"
 UNSET = ("family", "setting", "cell", "cell_id", "versus_family", "fingerprint")
 HEADING_KEYS = ("table", "kind", "among", *SETTING_KEYS, "settings", "seasons", "complete", "law", "metric")
-PAIR_KEYS = (
-    "format",
-    "rounds",
-    "matches",
-    "versus",
-    "versus_teams",
-    "versus_points",
-    "versus_rounds",
-    "versus_matches",
-)
 ROW_NAMES = ("format", "versus", "club", "place", "first_place", "max_rounds", "target_tau", "step")
 ESCAPES = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
@@ -58,6 +48,17 @@ LETTER_WIDTHS = {
     r"(?s).": 1.1,
 }
 SYMBOLS = {"alpha": r"$\alpha$", "sigma": r"$\sigma$", "rho": r"$\rho$"}
+PHRASES = {
+    "metric": "{}",
+    "kind": "{}",
+    "model": "the {} model",
+    "teams": "{} teams",
+    "win_points": "{} points for a win",
+    "settings": "averaged over {} settings",
+    "seasons": "{} seasons",
+    "among": "among {} formats",
+}
+NAMES = ("metric", "kind")
 TITLES = {"zscores": "z-scores", "r2": "R squared", "rmse": "RMSE", "holdout_rmse": "holdout RMSE"}
 TRANSLATION = str.maketrans(ESCAPES)
 
@@ -162,10 +163,9 @@ def error_columns(names: Sequence[str]) -> dict[str, str]:
 
 
 def heading_keys(rows: pl.DataFrame, varying: Sequence[str]) -> list[str]:
-    """The keys that change seldom enough. In a table of pairs, the two formats may be among them."""
+    """The keys that change seldom enough."""
     keys: list[str] = []
-    pairs = PAIR_KEYS if {"versus", "kind"} <= {*rows.columns} else ()
-    for key in (key for key in (*HEADING_KEYS[:-1], *pairs, HEADING_KEYS[-1]) if key in varying):
+    for key in (key for key in HEADING_KEYS if key in varying):
         runs = rows.select(pl.struct(*keys, key).rle_id().n_unique()).item()
         keys += [key] if runs * ROWS_A_HEADING <= len(rows) else []
     return keys
@@ -174,7 +174,10 @@ def heading_keys(rows: pl.DataFrame, varying: Sequence[str]) -> list[str]:
 def fact(key: str, value: Any) -> str:
     if key in SYMBOLS and isinstance(value, float):
         return f"{SYMBOLS[key]}~=~${''.join(number_parts(value, None))}$"
-    return breakable(label_of(str(value)) if key == "metric" else f"{label_of(key)} {words_of(value)}")
+    words = label_of(str(value)) if key in NAMES else words_of(value)
+    if key in SYMBOLS:
+        return SYMBOLS[key] + "~" + escaped(str(value)).replace("inf", r"$\infty$")
+    return breakable(PHRASES[key].format(words) if key in PHRASES else f"{label_of(key)} {words}")
 
 
 def facts(row: dict[str, Any], keys: Sequence[str]) -> str:
@@ -211,10 +214,27 @@ def longtable(panel: Sequence[Column], headings: Sequence[str], caption: str) ->
     yield r"\end{longtable}"
 
 
+def metrics_across(rows: pl.DataFrame) -> pl.DataFrame:
+    """A pair of formats to a row, with its differences ahead of what else there is to say of it."""
+    if not {"metric", "difference", "se", "low", "high", "format", "versus"} <= {*rows.columns}:
+        return rows
+    rows, figures = rows.drop("low", "high"), {"": "difference", "_se": "se"}
+    keys = [key for key in rows.columns if key not in ("metric", *figures.values())]
+    if rows.select(*keys, "metric").is_duplicated().any() or not {*keys}.isdisjoint(rows["metric"]):
+        return rows
+    wide = rows.group_by(keys, maintain_order=True).agg(
+        pl.col(column).filter(metric=metric).first().alias(metric + end)
+        for metric in rows["metric"].unique(maintain_order=True)
+        for end, column in figures.items()
+    )
+    return wide.select("format", "versus", pl.exclude(keys), *(key for key in keys if key not in ("format", "versus")))
+
+
 def latex(table: duckdb.DuckDBPyRelation, name: str) -> str:
     rows = table.limit(MAX_LATEX_ROWS + 1).pl()
     if len(rows) > MAX_LATEX_ROWS:
         raise InputError(f"the table {name} has over {MAX_LATEX_ROWS:,} rows, too many for LaTeX. Use csv or parquet")
+    rows = metrics_across(rows.drop("complete") if "complete" in rows and rows["complete"].eq(True).all() else rows)
     errors = error_columns(rows.columns)
     unset = {*UNSET, *errors.values(), *(("low", "high") if "se" in rows else ())}
     exact = [key for key in rows.columns if key not in (*unset, *errors)]
@@ -237,12 +257,13 @@ def latex(table: duckdb.DuckDBPyRelation, name: str) -> str:
     note = " Standard errors in the last digits are in parentheses." if errors.keys() & shown else ""
     headings = [facts(row, headed) for row in rows.iter_rows(named=True)]
     lines = [
-        r"% Needs \usepackage{booktabs,longtable}",
+        r"% Needs \usepackage{booktabs,longtable}. Names beyond the Latin script need XeLaTeX, and a font",
         r"\begingroup\fontsize{8}{10}\selectfont\sloppy",
         rf"\setlength{{\tabcolsep}}{{{GAP / 2}em}}\setlength{{\LTcapwidth}}{{\linewidth}}",
     ]
+    tag = re.sub("[^A-Za-z0-9]+", "-", name)
     for number, panel in enumerate(panels(columns)):
-        caption = rf"\caption{{{title}{': ' * bool(setting)}{setting}.{note}}}"
+        caption = rf"\caption{{{title}{': ' * bool(setting)}{setting}.{note}}}\label{{tab:{tag}}}"
         lines += longtable(panel, headings, rf"\caption[]{{{title}, continued.}}" if number else caption)
         lines.append(r"\addtocounter{table}{-1}")
     return "\n".join([*lines[:-1], "\\endgroup\n"])

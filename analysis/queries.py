@@ -70,7 +70,16 @@ def setting_keys_of(columns: Sequence[str]) -> list[str]:
     return list(columns[columns.index(SETTING_KEYS[0]) : columns.index("format")])
 
 
-def script(name: str, sweep: Sweep) -> str:
+def chunks_of(sweep: Sweep) -> int:
+    return -(-sweep.cells * len(sweep.recording.metrics) // LISTS_A_CHUNK)
+
+
+def take(chunk: int) -> str:
+    """SQL that makes this the chunk at hand."""
+    return f"SET VARIABLE chunk = (SELECT ends FROM chunk_ends WHERE chunk = {chunk});"
+
+
+def script(name: str, sweep: Sweep, chunks: int | None = None) -> str:
     metrics, own = sweep.recording.metrics, [OWN + key for key in sweep.own_keys]
     template = templates().get_template(f"{name}.sql")
     return template.render(
@@ -79,7 +88,8 @@ def script(name: str, sweep: Sweep) -> str:
         measures=[*metrics.values(), PERSISTENCE],
         batches=BATCHES,
         fractions_a_unit=FRACTIONS_A_UNIT,
-        chunks=-(-sweep.cells * len(metrics) // LISTS_A_CHUNK),
+        chunks=chunks or chunks_of(sweep),
+        take=take,
         setting_keys=Columns([*SETTING_KEYS, *own]),
         model_keys=Columns(MODEL_PARAMETERS),
         family_keys=Columns([*FAMILY_KEYS, *own]),

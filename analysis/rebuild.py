@@ -59,7 +59,7 @@ def write_analysis(store: Store, inventory: Inventory, home: Location) -> Locati
     with scratch_folder(home) as scratch:
         fresh, memory = scratch / DATABASE, memory_mb(store.manifest.sweep)
         with creating(fresh, memory, fingerprint(store, inventory.names)) as database:
-            build_tables(database, store, inventory)
+            build_tables(database, store, inventory, scratch)
             report = render(report_of(database, store))
         home.write(REPORT, report.encode())
         return publish(home, fresh)

@@ -10,9 +10,10 @@ import numpy as np
 import pyarrow as pa
 
 from leaguesweep.analysis import inputs
+from leaguesweep.analysis.chunks import rows_by_chunk
 from leaguesweep.analysis.connections import quoted
 from leaguesweep.analysis.outcome import OUTCOME, Outcome
-from leaguesweep.analysis.queries import BATCH_SCRIPTS, CELL_SCRIPTS, OWN, SUMMARY_SCRIPTS, script
+from leaguesweep.analysis.queries import BATCH_SCRIPTS, CELL_SCRIPTS, OWN, SUMMARY_SCRIPTS, script, take
 from leaguesweep.analysis.wording import compares_scoring
 from leaguesweep.engine.kernels import Engine
 from leaguesweep.engine.kernels.cache import digest_of
@@ -47,16 +48,23 @@ def streamed(parts: Iterable[pa.Table], schema: pa.Schema) -> pa.RecordBatchRead
 
 
 def build_cells(
-    database: duckdb.DuckDBPyConnection, sweep: Sweep, parts: Iterable[pa.Table], stops: Mapping[int, int]
+    database: duckdb.DuckDBPyConnection,
+    sweep: Sweep,
+    parts: Iterable[pa.Table],
+    stops: Mapping[int, int],
+    scratch: Path | None = None,
 ) -> None:
     """The tables up to `cells` and `differences`."""
     metrics = sweep.recording.metrics
     database.register("planned", inputs.planned(sweep, stops))
-    database.register("parts", streamed(parts, sums_schema(sweep)))
     database.from_arrow(inputs.metric_table(metrics)).create("metrics")
     database.from_arrow(inputs.student(sweep)).create("student")
-    for name in BATCH_SCRIPTS:
-        database.execute(script(name, sweep))
+    grid, batches = (script(name, sweep) for name in BATCH_SCRIPTS)
+    database.execute(grid)
+    chunks = pa.table(database.sql("SELECT cell_id, chunk FROM chunks ORDER BY cell_id"))
+    for chunk, rows in rows_by_chunk(parts, sums_schema(sweep), chunks, scratch):
+        database.register("parts", rows)
+        database.execute(take(chunk) + batches)
     shares = "SELECT cell, metric, mean, seasons FROM batches JOIN metrics USING (metric) JOIN progress USING (cell)"
     database.register("share_intervals", inputs.share_intervals(pa.table(database.sql(f'{shares} WHERE "binary"'))))
     for name in CELL_SCRIPTS:
@@ -159,13 +167,13 @@ def memory_mb(sweep: Sweep) -> int:
     return MEMORY_MB + sweep.cells * len(sweep.recording.metrics) // MEANS_A_MB
 
 
-def build_tables(database: duckdb.DuckDBPyConnection, store: Store, inventory: Inventory) -> None:
+def build_tables(database: duckdb.DuckDBPyConnection, store: Store, inventory: Inventory, scratch: Path) -> None:
     sweep, stops = store.manifest.sweep, store.stops()
     build_software(database, inventory)
     if sweep.file.search:
         Outcome.needed(store).build_tables(database, digest(store.location.read(OUTCOME)))
         return
-    build_cells(database, sweep, store.read_parts(inventory.parts, sums_schema(sweep).names), stops)
+    build_cells(database, sweep, store.read_parts(inventory.parts, sums_schema(sweep).names), stops, scratch)
     build_summaries(database, sweep, store.manifest.engine, stops)
     if sweep.file.clubs:
         build_club_chances(database, sweep, store.read_parts(inventory.parts, CLUB_PLACES.names))

@@ -18,7 +18,7 @@ from leaguesweep.sweeps.store.manifest import Manifest
 # The lead figure first. Other metrics mean something else in a larger league.
 ACROSS_SIZES = ("shared_kendall_tau", "best_wins", "title_open_last_round", "dead_matches")
 NEW_SEASON = (
-    "Named clubs play a new season, from no points. For the rest of one that is under way, use `leaguesweep forecast`."
+    "Named clubs play a new season, from no points. For the rest of one that is under way, use leaguesweep forecast."
 )
 SIZES = {"teams": "team", "rounds": "round", "matches": "match"}
 ERRORS = "± is one Monte Carlo standard error."

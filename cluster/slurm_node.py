@@ -1,11 +1,10 @@
 """One node of Ray within a Slurm job: `python -m leaguesweep.cluster.slurm_node HOST:PORT FOLDER`.
 
-The job's first node is the head. Each runs until Slurm ends the step, and keeps its files in FOLDER meanwhile.
+The job's first node is the head. Each runs until Slurm ends the step, and keeps its sockets and logs in FOLDER.
 """
 
 import os
 import resource
-import shutil
 import socket
 import sys
 import time
@@ -47,10 +46,7 @@ def main(address: str, folder: str) -> None:
         wait_for(host, int(port))
         role = [f"--address={address}"]
     sizes = f"--num-cpus={usable_cores()}", "--num-gpus=0", f"--object-store-memory={OBJECT_STORE_BYTES}"
-    try:
-        start([*role, *sizes, *ANY_PORT, "--disable-usage-stats", "--block"])
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
+    start([*role, *sizes, *ANY_PORT, "--disable-usage-stats", "--block"])
 
 
 if __name__ == "__main__":

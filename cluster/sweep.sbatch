@@ -23,12 +23,13 @@ host=${host:-$(hostname -I | cut -d' ' -f1)}
 port=$("$python" -c 'import socket; print(socket.create_server(("", 0)).getsockname()[1])')
 folder=/tmp/ray-$UID-$SLURM_JOB_ID
 
+on_each_node=(srun --nodes="$SLURM_JOB_NUM_NODES" --ntasks="$SLURM_JOB_NUM_NODES" --ntasks-per-node=1 --overlap)
+
 # Each node's one task gets all the job's cores there. A lost worker ends no other.
-srun --nodes="$SLURM_JOB_NUM_NODES" --ntasks="$SLURM_JOB_NUM_NODES" --ntasks-per-node=1 --whole --overlap --export=ALL \
-  --cpu-bind=none --no-kill --kill-on-bad-exit=0 --wait=0 --output="ray-$SLURM_JOB_ID.log" \
-  "$python" -P -m leaguesweep.cluster.slurm_node "$host:$port" "$folder" &
+"${on_each_node[@]}" --whole --cpu-bind=none --export=ALL --no-kill --kill-on-bad-exit=0 --wait=0 \
+  --output="ray-$SLURM_JOB_ID.log" "$python" -P -m leaguesweep.cluster.slurm_node "$host:$port" "$folder" &
 nodes=$!
-trap 'kill -TERM "$nodes" 2>/dev/null || true; wait' EXIT
+trap '{ kill -TERM "$nodes"; wait; "${on_each_node[@]}" --immediate=10 rm -rf "$folder"; } 2>/dev/null || true' EXIT
 trap 'echo "Slurm has ended the job. Submit it again, and it resumes."' TERM
 
 until compgen -G "$folder/session_latest/sockets/raylet*" >/dev/null; do

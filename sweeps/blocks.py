@@ -43,7 +43,7 @@ def club_sizes(block: GridTable, name: str, clubs: ClubsTable, formats: list[For
                 f"{key}: '{name}' has {len(clubs.teams)} clubs, too few for {max(sizes)}. For more, give `fit` the "
                 "tier below too"
             )
-    return sorted({*asked["teams"], *asked["format"]})
+    return sorted({*(asked["teams"] or asked["format"])})
 
 
 def with_clubs(block: GridTable, file: SweepFile, name: str, clubs: ClubsTable, formats: list[Format]) -> GridTable:
@@ -52,7 +52,8 @@ def with_clubs(block: GridTable, file: SweepFile, name: str, clubs: ClubsTable, 
         if getattr(block, key):
             raise InputError(f"{key}: named clubs have ratings of their own. Leave {key} out")
     sizes = club_sizes(block, name, clubs, formats)
-    pool = [len(clubs.teams)] if block.pool or sizes[0] < len(clubs.teams) else None
+    smallest = min(sizes[0], *(format.teams or sizes[0] for format in formats))
+    pool = [len(clubs.teams)] if block.pool or smallest < len(clubs.teams) else None
     block = block.model_copy(update={"model": block.model or (clubs.model_name and [clubs.model_name])})
     # A parameter of a user's model may share a name with ours, but not the meaning that it was fitted with.
     keys = {key for kind in kinds_of(block, file) if kind.name in MODELS for key in kind.settable}
@@ -184,7 +185,7 @@ def check_block(block: GridTable, file: SweepFile, formats: list[Format], sizes:
                 f"format: '{format.name}' is for {format.teams} teams (its groups add up to that), but teams is "
                 f"{', '.join(map(str, sizes))}. Add {format.teams} to teams, or use another format"
             )
-        if format.teams and len(sizes) > 1 and not all(other.teams for other in formats):
+        if format.teams and len(block.teams or sizes) > 1 and not all(other.teams for other in formats):
             yield f"'{format.name}' runs with {format.teams} teams only."
         if format.points and block.win_points != [format.points.win / POINT]:
             yield f"'{format.name}' states its own points, so it ignores win_points and counts once."

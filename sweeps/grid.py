@@ -84,13 +84,15 @@ class Expansion:
             block = with_clubs(block, self.file, name, clubs, formats)
         sizes = sizes_of(block, formats)
         self.notes += check_block(block, self.file, formats, sizes)
-        block = block.model_copy(update={"format": [format.name for format in formats], "teams": sizes})
+        stated = sorted({*(block.teams or sizes)})  # where the formats without a size of their own play
+        block = block.model_copy(update={"format": [format.name for format in formats], "teams": stated})
         self.count(block)
         for teams in sizes:
-            if not (contests := contests_of(block, formats, teams)):
+            playing = [format for format in formats if format.teams or teams in stated]
+            if not (contests := contests_of(block, playing, teams)):
                 continue
             if self.file.round_robins:
-                contests = union(contests, contests_of(block, self.added_round_robins(formats, teams), teams))
+                contests = union(contests, contests_of(block, self.added_round_robins(playing, teams), teams))
             for world in worlds_of(block, self.file, teams, sizes[0], clubs):
                 self.leagues[world] = union(self.leagues.get(world, contests), contests)
         return block

@@ -6,14 +6,13 @@ import polars as pl
 
 from leaguesweep.analysis.report import charts
 from leaguesweep.analysis.report.blocks import Block, Figure, Row, Section, Table, Text
-from leaguesweep.analysis.report.cards import DIAGRAMS
+from leaguesweep.analysis.report.cards import KEY
 from leaguesweep.analysis.report.findings import MAX_LINES, VIEW, Findings, row_groups
 from leaguesweep.analysis.report.plain import aim_of, plain_of, sentence_of
 from leaguesweep.analysis.report.worth import worth_in_rounds
 from leaguesweep.engine.metrics import METRICS, Metric
 from leaguesweep.engine.words import counted, listing
 
-BEST_FORMAT = "The best format"
 MOST_NAMED = 3  # formats in one sentence
 EVERYDAY = ("best_wins", "footrule")
 
@@ -48,7 +47,8 @@ def lead_sentences(findings: Findings, lead: Row, rows: Sequence[Row]) -> str:
         f"With {counted(abs(extra), 'more round' if extra > 0 else 'fewer round')}" if extra else "In as many rounds"
     )
     gap = f"{length}, it leads {rival['format']} by {plain.amount(lead['margin'], lead['margin_se'])}"
-    is_league = not formats[rival["format"]].is_cup
+    # Between two round robins, it would only repeat their lengths.
+    is_league = not formats[rival["format"]].is_cup and not (formats[name].legs and formats[rival["format"]].legs)
     return f"{found}. {gap}, which is worth {worth} of play." if worth and is_league else f"{found}. {gap}."
 
 
@@ -84,8 +84,9 @@ def ranking_table(findings: Findings, key: Row, by_metric: Mapping[str, Sequence
         for name, plain in shown.items()
     }
     table = [
-        {"Format": findings.cards[row["format"], row["teams"]], "Rounds": row["rounds"]}
+        {"Format": findings.cards[row["format"], row["teams"]]}
         | {heading: own.get(row["format"], "") for heading, own in figures.items()}
+        | {"Rounds": row["rounds"]}
         for row in rows[:MAX_LINES]
     ]
     caption = f"The first {MAX_LINES} of {rows[0]['formats']:,} formats" if len(rows) > MAX_LINES else ""
@@ -115,7 +116,10 @@ def headlines(findings: Findings, points: pl.DataFrame) -> Iterator[Block]:
             metric, when = findings.metric(lead["metric"]), {**view, "metric": lead["metric"]}
             figures = {row["metric"]: row for row in rows if row["format"] == lead["format"]}
             rules = findings.cards[lead["format"], lead["teams"]].sentence
-            yield Text(figures_sentence(metric, figures), when, "headline", rules)
+            if lead["as_good"] and len(lead["as_good"]) == by_metric[metric.name][0]["formats"] - 1:
+                yield Text("More seasons may part them.", when, "headline", "No format can be told from the others.")
+            else:
+                yield Text(figures_sentence(metric, figures), when, "headline", rules)
             text = lead_sentences(findings, lead, by_metric[metric.name]) + other_winners(findings, lead, own)
             tried = systems.get((lead["scoring"], lead["strength"], metric.name, lead["format"]))
             yield Text(text + (points_sentence(metric, tried) if tried else ""), when)
@@ -128,12 +132,16 @@ def headlines(findings: Findings, points: pl.DataFrame) -> Iterator[Block]:
 
 
 def chart_data(findings: Findings) -> pl.DataFrame:
-    """`in_trends` marks the single settings of each family's most accurate formats."""
+    """`is_leading` marks the best few, and the best of each length.
+
+    `in_trends` marks the single settings of each family's most accurate formats.
+    """
     accuracy = -pl.col("mean").filter(metric="kendall_tau").mean().over("family", "format")
     rank = pl.struct(accuracy, "format").rank("dense").over("family")
+    turn = pl.struct(pl.col("place") > MOST_NAMED, ~pl.col("front"), order="place").rank().over(*VIEW, "metric")
     return findings.standings.select(
         *VIEW, "metric", "format", "rounds", "matches", "alpha", "sigma", "mean", "se", "low", "high", "front",
-        is_leading=pl.col("place") < MAX_LINES,
+        is_leading=turn <= MAX_LINES,
         in_trends=(pl.col("settings") == 1) & (rank <= MAX_LINES),
     )  # fmt: skip
 
@@ -143,8 +151,8 @@ def best_format(findings: Findings, points: pl.DataFrame) -> Section:
     blocks = [*headlines(findings, points), *(answer_figure(metric, MAX_LINES) for metric in findings.metrics)]
     for view in findings.views.join(findings.leads, on=VIEW, how="anti").select(VIEW).iter_rows(named=True):
         blocks.insert(0, Text("This setting has not finished all its formats yet, so none is named best.", view))
-    blocks.append(Text(DIAGRAMS, style="note") if len(findings.views) else Text("No seasons have been played yet."))
-    return Section(BEST_FORMAT, "", blocks, {"standings": chart_data(findings)}, side_by_side=True)
+    blocks.append(Text(KEY, style="note") if len(findings.views) else Text("No seasons have been played yet."))
+    return Section("The best format", "", blocks, {"standings": chart_data(findings)}, side_by_side=True)
 
 
 def calendars(findings: Findings) -> Section:

@@ -18,6 +18,9 @@ DIAGRAMS = (
 )
 
 
+KEY = f"A pair of clubs is in true order if the stronger finishes higher. {DIAGRAMS}"
+
+
 def box(x: float, y: float, width: float, height: float, kind: str = "") -> str:
     style = f' class="{kind}"' if kind else ""
     return f'<rect{style} x="{x:.1f}" y="{y:.1f}" width="{max(width, 0.5):.1f}" height="{max(height, 0.5):.1f}"/>'

@@ -16,7 +16,7 @@ COLOURS = [
 SHAPES = ["circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "triangle-right"]
 GREY = "#8a929c"
 DATA = "rows"  # the name that a chart's data gets
-NAME_HEIGHT, FEWEST_NAMES = 15, 22
+NAME_HEIGHT, FEWEST_NAMES, LONGEST_NAME = 15, 22, 40
 CONFIG = {
     "font": "Helvetica, Arial, sans-serif",
     "view": {"stroke": None, "discreteWidth": 560},
@@ -113,14 +113,16 @@ def lines(x: Spec, y: Spec, by: str) -> list[Spec]:
 def names_beside(x: Spec, y: Spec, most: int) -> list[Spec]:
     """Each point's `format`, in a column on the right. Names keep their order, and move apart as they must."""
     by_height, step = [{"field": "mean"}, {"field": "format"}], "datum.slot * datum.step"
+    ends = {"min": "low", "max": "high", "count": "mean"}
     spread = [
         {"window": [{"op": "row_number", "as": "slot"}], "sort": by_height},
-        {"joinaggregate": [{"op": op, "field": "mean", "as": op} for op in ("min", "max", "count")]},
+        {"joinaggregate": [{"op": op, "field": field, "as": op} for op, field in ends.items()]},
         {"calculate": f"(datum.max - datum.min) / {max(most, FEWEST_NAMES)}", "as": "step"},
         {"calculate": f"datum.mean - {step}", "as": "own"},
         {"window": [{"op": "max", "field": "own", "as": "up"}], "sort": by_height, "frame": [None, 0]},
         {"window": [{"op": "min", "field": "own", "as": "down"}], "sort": by_height, "frame": [0, None]},
         {"calculate": "datum.max - datum.count * datum.step", "as": "highest"},
+        {"calculate": f"truncate(datum.format, {LONGEST_NAME}, 'center')", "as": "name"},
         {
             "calculate": f"clamp((datum.up + datum.down) / 2, datum.min - datum.step, datum.highest) + {step}",
             "as": "at",
@@ -130,7 +132,7 @@ def names_beside(x: Spec, y: Spec, most: int) -> list[Spec]:
     leader = rule({"x": x, "y": y, "x2": edge, "y2": {"field": "at"}}, x2Offset=14, strokeWidth=0.6, strokeDash=[2, 2])
     name = {
         "mark": {"type": "text", "align": "left", "dx": 17, "aria": False},
-        "encoding": {"x": edge, "y": {**y, "field": "at"}, "text": {"field": "format"}},
+        "encoding": {"x": edge, "y": {**y, "field": "at"}, "text": {"field": "name"}},
     }
     return [{**layer, "transform": spread} for layer in (leader, name)]
 

@@ -11,7 +11,7 @@ from leaguesweep.engine.words import counted
 
 LABELS = {"teams": "Teams", "win_points": "Points for a win", "strength": "Kind of league", "setting": "Setting"}
 STRENGTH_HINT = (
-    "Sigma is how unequal the teams are: 0.1 is close, and 0.4 lopsided. Alpha is how steady their form is: at inf it "
+    "The higher sigma is, the more unequal the teams are. The higher alpha is, the steadier their form: at inf it "
     "never changes."
 )
 

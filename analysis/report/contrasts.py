@@ -6,6 +6,7 @@ from leaguesweep.analysis.queries import ASSUMPTIONS
 from leaguesweep.analysis.report import charts
 from leaguesweep.analysis.report.blocks import Block, Figure, Row, Section, Table, Text
 from leaguesweep.analysis.report.findings import MAX_FORMATS, MAX_LINES, Findings, groups, row_groups, rows_of
+from leaguesweep.analysis.report.plain import aim_of, plain_of, verdict_on
 from leaguesweep.analysis.wording import (
     NO_VERDICT_ON_SIZE,
     incentive_notes,
@@ -24,6 +25,27 @@ def points_figure(metric: Metric) -> Figure:
     caption = f"Paired differences from the system nearest to three points. {charts.BARS}"
     scope, when = ("scoring", "strength", "metric"), {"metric": metric.name}
     return Figure(f"points-{metric.name}", caption, spec, "points", scope, "win_points", when, series="format")
+
+
+def best_points(findings: Findings, points: pl.DataFrame) -> Section:
+    """The first screen of a sweep that has one format. Its figures draw on the data of `points_for_a_win`."""
+    blocks: list[Block] = [points_figure(metric) for metric in findings.metrics]
+    for key, rows in row_groups(points.sort("win_points"), "scoring", "strength", "metric"):
+        metric, usual = findings.metric(key["metric"]), f"{rows[0]['versus_points']:g}"
+        best, plain = max(rows, key=lambda row: metric.sign * row["difference"]), plain_of(metric)
+        lead, text = f"No system tried does clearly better than {usual} points for a win.", ""
+        if verdict_on(metric, best["low"], best["high"]) == "better":
+            lead = f"{best['win_points']:g} points for a win do best {aim_of(metric)}."
+            text = f"They lead {usual} points by {plain.amount(best['difference'], best['se'])}."
+        table = [
+            {"Points for a win": f"{row['win_points']:g}"}
+            | {f"Against {usual}": verdict_on(metric, row["low"], row["high"]) if row["se"] else ""}
+            | {f"Change, {plain.unit}": plain.gap(row["difference"], row["se"]) if row["se"] else ""}
+            for row in rows
+        ]
+        rules = f"The format is {best['format']}. {findings.cards[best['format'], best['teams']].sentence}"
+        blocks += [Text(text, key, "headline", lead), Text(rules, key), Table("", table, key, labels=2)]
+    return Section("The best points for a win", "", blocks, side_by_side=True)
 
 
 def points_for_a_win(findings: Findings, points: pl.DataFrame) -> Section:

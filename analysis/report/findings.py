@@ -179,7 +179,11 @@ class Findings:
             & (pl.col("merit") == pl.max("merit").over(*rivals, "rounds")),
         )
         room = pl.when(metric="kendall_tau").then(MAX_FORMATS).otherwise(MAX_LINES)
-        return rows.filter((pl.col("place") < room).any().over(*VIEW, "format")).sort(*rivals, "place").drop("merit")
+        return (
+            rows.filter(((pl.col("place") < room) | pl.col("front")).any().over(*VIEW, "format"))
+            .sort(*rivals, "place")
+            .drop("merit")
+        )
 
     @cached_property
     def leads(self) -> pl.DataFrame:

@@ -22,6 +22,11 @@ def in_a_hundred(chance: float, se: float) -> str:
     return "over 99" if chance >= 0.995 else Plain("", "{}", "").words(chance, se)
 
 
+def is_detail(column: str) -> bool:
+    """A phone shows only the first columns."""
+    return column != "club" and not column.endswith("%")
+
+
 @dataclass(frozen=True)
 class ForecastTables:
     """Those of a `Forecast`. `state` says how far the season has come, and `given` what the user has changed in it."""
@@ -144,7 +149,7 @@ class ForecastTables:
             Text("" if self.format.is_cup else drop, style="headline", lead=title),
             Table("", [{"The format": self.card}]),
             self.heat_map,
-            Table("", self.club_rows),
+            Table("", [{key: row[key] for key in sorted(row, key=is_detail)} for row in self.club_rows]),
             Text(f"{self.legend} {DIAGRAMS}", style="note"),
         ]
         stopping: list[Block] = []

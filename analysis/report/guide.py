@@ -10,8 +10,13 @@ from leaguesweep.analysis.wording import direction_words
 from leaguesweep.engine.metrics import Metric
 
 GUIDE = "How to read this page"
+PAIRS = (
+    "Of all pairs of clubs, the share in which the stronger finishes higher. Chance gives 50 in 100, and a perfect "
+    "table 100. It is 50 + 50 times Kendall's tau."
+)
 TERMS = {
     "True rank": "Each simulated team has a hidden strength. Its true rank is by its mean over the season.",
+    "Pairs in true order": PAIRS,
     "±": "The standard error that comes from simulating only so many seasons. The exact figure is within about twice "
     "that, 95 times in 100. It says nothing of how well the model fits a real league.",
     "Paired": "All formats play the same teams with the same luck, so a difference is surer than either figure.",
@@ -20,7 +25,7 @@ TERMS = {
     "Worth in rounds": worth.METHOD,
 }
 KEYS = {
-    "sigma": "How unequal the teams are: the spread of their attack and defence, in log goals. Big leagues are near "
+    "sigma": "How unequal the teams are: the spread of their ratings. In the models with goals, big leagues are near "
     "0.2. A kind of league, or setting, is one sigma and one alpha.",
     "alpha": "How steady a team's form is. Its ratings drift by about 1/alpha in a season, and at inf not at all.",
     "rho": "How closely a team's attack and defence go together, from -1 to 1.",

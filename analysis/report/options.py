@@ -7,21 +7,22 @@ from functools import partial
 import polars as pl
 
 from leaguesweep.analysis.report import charts
-from leaguesweep.analysis.report.answer import figures_sentence
+from leaguesweep.analysis.report.answer import MOST_NAMED, figures_sentence
 from leaguesweep.analysis.report.blocks import Block, Figure, Noted, Row, Section, Table, Text
-from leaguesweep.analysis.report.cards import DIAGRAMS
+from leaguesweep.analysis.report.cards import KEY
 from leaguesweep.analysis.report.findings import MAX_FORMATS, Findings, row_groups
-from leaguesweep.analysis.report.plain import aim_of, plain_of, sentence_of, verdict_on
+from leaguesweep.analysis.report.plain import aim_of, name_of, plain_of, sentence_of, verdict_on
 from leaguesweep.analysis.report.worth import worth_in_rounds
 from leaguesweep.analysis.wording import ACROSS_SIZES, with_error
 from leaguesweep.engine.metrics import METRICS, Metric
 from leaguesweep.engine.words import counted, listing
 
 ACROSS_VIEW = "sizing", "strength"  # a view, at all its sizes
+ACROSS_TITLES = "Against the status quo", "Every league against a plain one"
 LENGTHS = {False: "Against a shorter plain league", True: "Against a longer one"}
 SHARED = (
-    "All options play the same clubs with the same luck, and are judged on the clubs that all of them have. A larger "
-    "league would otherwise look better only because its added weak clubs are easy to rank."
+    "They are judged on the clubs that all of them have. A larger league would otherwise look better only because its "
+    "added weak clubs are easy to rank."
 )
 
 
@@ -41,7 +42,7 @@ def gap_figure(name: str, metric: Metric, picked: str, by: str | None) -> Figure
     spec = charts.gaps_by_row(f"Change, {plain.unit}", by, tip, charts.in_units(plain, is_gap=True))
     better = "" if metric.kind == "description" else f"To the {'right' if metric.sign > 0 else 'left'} is better. "
     when, among = {"metric": picked}, {"metric": metric.name}
-    return Figure(f"{name}-{picked}", better + charts.BARS, spec, name, ACROSS_VIEW, "", when, among)
+    return Figure(f"{name}-{metric.name}", better + charts.BARS, spec, name, ACROSS_VIEW, "", when, among)
 
 
 def gap_data(rows: pl.DataFrame, *more: str) -> pl.DataFrame:
@@ -79,16 +80,29 @@ def option_rows(findings: Findings, metric: Metric, options: Sequence[Row]) -> I
     gaps: dict[str, Callable[[float, float], str]] = {f"Change, {plain.unit}": plain.gap}
     if metric.name.endswith("tau"):
         gaps["In Kendall's tau"] = partial(with_error, signed=True)
-    now = {"Option": findings.cards[first["versus"], first["versus_teams"]], "Verdict": "as it is"}
-    yield now | {"Teams": first["versus_teams"], "Rounds": first["versus_rounds"]} | dict.fromkeys(gaps, "")
+    now = {"Option": findings.cards[first["versus"], first["versus_teams"]], "Verdict": "status quo"}
+    yield now | dict.fromkeys(gaps, "") | {"Teams": first["versus_teams"], "Rounds": first["versus_rounds"]}
     for row in options[:MAX_FORMATS]:
         yield {
             "Option": findings.cards[row["format"], row["teams"]],
-            "Verdict": verdict_on(metric, row["low"], row["high"]),
+            "Verdict": Noted(verdict_on(metric, row["low"], row["high"]), f"against {row['versus']}"),
+            **{heading: gap(row["difference"], row["se"]) for heading, gap in gaps.items()},
             "Teams": row["teams"],
             "Rounds": row["rounds"],
-            **{heading: gap(row["difference"], row["se"]) for heading, gap in gaps.items()},
         }
+
+
+def other_verdicts(findings: Findings, metric: Metric, rows: Sequence[Row]) -> str:
+    """From one view's contrasts on all fair metrics, the best first: where another metric favours another option."""
+    better = [row for row in rows if verdict_on(findings.metric(row["metric"]), row["low"], row["high"]) == "better"]
+    chosen, aims = {row["name"] for row in better if row["metric"] == metric.name}, dict[str, list[str]]()
+    for row in {row["metric"]: row for row in reversed(better)}.values():
+        if row["name"] not in chosen:
+            aims.setdefault(f"“{row['name']}” beats “{row['versus']}”", []).append(
+                aim_of(findings.metric(row["metric"]))
+            )
+    said = [f"{option} {listing(own, MOST_NAMED)}" for option, own in aims.items()][:MOST_NAMED]
+    return f" Other measures disagree: {'; '.join(said)}." if said else ""
 
 
 def status_quo(findings: Findings) -> Section:
@@ -97,29 +111,34 @@ def status_quo(findings: Findings) -> Section:
         return Section("", "", [])
     standings = {tuple(key.values()): own for key, own in row_groups(findings.standings, *ACROSS_VIEW)}
     spans_sizes = (rows["teams"] != rows["versus_teams"]).any()
+    fair = [m.name for m in findings.metrics if m.kind != "description" and (m.name in ACROSS_SIZES or not spans_sizes)]
+    views = [*row_groups(rows.filter(pl.col("metric").is_in(fair)), *ACROSS_VIEW)]
     for picked in findings.metrics:
-        is_fair = picked.kind != "description" and (picked.name in ACROSS_SIZES or not spans_sizes)
-        metric, when = picked if is_fair else findings.metric(ACROSS_SIZES[0]), {"metric": picked.name}
-        for view, own in row_groups(rows.filter(metric=metric.name), *ACROSS_VIEW):
+        metric, when = findings.metric(picked.name if picked.name in fair else ACROSS_SIZES[0]), {"metric": picked.name}
+        if metric is not picked:
+            why = "is neither better nor worse" if picked.kind == "description" else "means something else at each size"
+            instead = f"They are judged by “{name_of(metric)}” instead. Further down, your pick holds for one size."
+            blocks.append(
+                Text(instead, when, "warning", f"“{name_of(picked)}” {why}, so it cannot judge these options.")
+            )
+        for view, every in views:
             by_status_quo = dict[object, list[Row]]()
-            for row in own:
+            for row in (row for row in every if row["metric"] == metric.name):
                 by_status_quo.setdefault((row["versus"], row["versus_teams"]), []).append(row)
             verdicts = [
-                option_verdict(findings, metric, options, standings[*view.values()])
-                for options in by_status_quo.values()
+                option_verdict(findings, metric, own, standings[*view.values()]) for own in by_status_quo.values()
             ]
-            headlines, (about, *others), texts = zip(*verdicts, strict=True)
-            blocks.append(Text("" if others else about, {**view, **when}, "headline", " ".join(headlines)))
-            blocks.append(Text(f"That is {aim_of(metric)}." if others else texts[0], {**view, **when}))
-            table = [row for options in by_status_quo.values() for row in option_rows(findings, metric, options)]
-            blocks.append(Table("", table, {**view, **when}, labels=2))
-        if not is_fair:
-            blocks.append(
-                Text(f"“{picked.label}” cannot judge these options, so the shared clubs do.", when, "warning")
-            )
-        blocks.append(gap_figure("options", metric, picked.name, None))
-    blocks.append(Text(f"{SHARED} {DIAGRAMS}", style="note"))
-    return Section("Against the status quo", "", blocks, {"options": gap_data(rows)}, side_by_side=True)
+            if verdicts:
+                headlines, (about, *others), texts = zip(*verdicts, strict=True)
+                text = f"That is {aim_of(metric)}, each against what it would replace." if others else texts[0]
+                table = [row for options in by_status_quo.values() for row in option_rows(findings, metric, options)]
+                blocks.append(Text("" if others else about, {**view, **when}, "headline", " ".join(headlines)))
+                blocks.append(Text(text + other_verdicts(findings, metric, every), {**view, **when}))
+                blocks.append(Table("", table, {**view, **when}, labels=2))
+        blocks.append(gap_figure("options", metric, picked.name, "versus" if rows["versus"].n_unique() > 1 else None))
+        blocks += [Text(SHARED, when, "note")] if spans_sizes and metric.name == ACROSS_SIZES[0] else []
+    blocks.append(Text(f"All options play the same clubs with the same luck. {KEY}", style="note"))
+    return Section(ACROSS_TITLES[0], "", blocks, {"options": gap_data(rows)}, side_by_side=True)
 
 
 def leagues_headline(metric: Metric, rows: Sequence[Row]) -> tuple[str, str]:
@@ -153,14 +172,14 @@ def leagues(findings: Findings) -> Section:
                 verdict_on(metric, row["low"], row["high"]),
                 findings.cards[row["versus"], row["teams"]].format.legs,
             )
-            words = Noted(verdict, f"{gap} against {legs}RR, of {row['versus_rounds']} rounds")
+            words = Noted(verdict, f"{gap} {plain_of(metric).unit}, against {legs}RR, of {row['versus_rounds']} rounds")
             table.setdefault(card, entry)[LENGTHS[row["is_longer"]]] = words
         blocks += [Text(text, key, "headline", lead), Table("", [*table.values()][: 2 * MAX_FORMATS], key, labels=3)]
     blocks += [gap_figure("leagues", metric, metric.name, "against") for metric in findings.metrics]
     note = (
         "In kRR everyone plays everyone k times, with the league's own size, points, tie-breaks and prizes. The "
-        "shorter one may be just as long."
+        "shorter one may be just as long. A league that lacks the figure is left out."
     )
-    blocks.append(Text(f"{note} {DIAGRAMS}", style="note"))
+    blocks.append(Text(f"{note} {KEY}", style="note"))
     data = gap_data(rows.with_columns(against=pl.col("is_longer").replace_strict(LENGTHS)), "against")
-    return Section("Every league against a plain one", "", blocks, {"leagues": data}, side_by_side=True)
+    return Section(ACROSS_TITLES[1], "", blocks, {"leagues": data}, side_by_side=True)

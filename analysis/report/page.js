@@ -56,6 +56,7 @@ async function show() {
   readOut([]);
   forgetRemovedCharts();
   for (const figure of figures) await draw(...figure);
+  for (const table of document.querySelectorAll(".scroll")) table.classList.toggle("wide", table.scrollWidth > table.clientWidth + 1);
   if (top && !reading.hidden) scrollBy(0, reading.getBoundingClientRect().top - top);
 }
 

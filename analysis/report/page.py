@@ -8,8 +8,9 @@ import base64
 import gzip
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -20,12 +21,13 @@ import platformdirs
 import polars as pl
 from markupsafe import Markup, escape
 
-from leaguesweep.analysis.report.blocks import Block, Figure, Report, Row
+from leaguesweep.analysis.report.blocks import Block, Figure, Report, Row, Table
 from leaguesweep.sweeps.store.drafts import write_whole
 from leaguesweep.sweeps.store.seals import BLANK_SEAL, is_intact, sealed
 
 HERE = Path(__file__).parent
 REPORT = "report.html"
+MOST_COLUMNS, COLUMNS_A_PART = 11, 6
 ERROR, SMALL_ERROR = re.compile(r" (± [\d.]+)"), r" <small>\1</small>"
 
 
@@ -78,6 +80,17 @@ def agrees(block: Block, choice: Row) -> bool:
     return all(choice.get(key) == value for key, value in block.when.items())
 
 
+def narrowed(block: Block) -> Iterator[Block]:
+    """A table too wide for paper goes on in further ones, which repeat its labels."""
+    if not isinstance(block, Table) or len(columns := [*block.rows[0]]) <= MOST_COLUMNS:
+        yield block
+        return
+    for start in range(block.labels, len(columns), COLUMNS_A_PART):
+        own = [*columns[: block.labels], *columns[start : start + COLUMNS_A_PART]]
+        caption = block.caption if start == block.labels else f"{block.caption}, continued"
+        yield replace(block, caption=caption, rows=[{name: row.get(name, "") for name in own} for row in block.rows])
+
+
 def packed(content: object) -> str:
     text = json.dumps(content, separators=(",", ":"), ensure_ascii=False)
     return base64.b64encode(gzip.compress(text.encode(), compresslevel=5, mtime=0)).decode()
@@ -89,7 +102,7 @@ def render(report: Report) -> str:
     first = {picker.name: picker.first for picker in report.pickers} | (choices[0] if choices else {})
     sections, variants = [], []
     for section in (section for section in report.sections if section.blocks):
-        blocks = [(block, macros.block(block)) for block in section.blocks]
+        blocks = [(block, macros.block(block)) for whole in section.blocks for block in narrowed(whole)]
         shown = [(block, html) for block, html in blocks if agrees(block, first)]
         has_text = any(not isinstance(block, Figure) for block, _ in shown)
         sections.append((section, [html for _, html in shown], has_text))

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from leaguesweep.analysis.wording import error_digits, with_error
 from leaguesweep.engine.metrics import Metric
 
@@ -21,8 +23,8 @@ class Plain:
         """With one more digit than a sentence has, however small the error. A page has the rest further down."""
         value, error = self.offset + self.scale * mean, se and self.scale * se
         if error and error_digits(error) > self.digits + 1:
-            return f"{value:z.{self.digits + 1}f} ± {error:.{error_digits(2 * error)}f}"
-        return with_error(value, error, most=self.digits + 1)
+            return f"{value:z.{self.digits + 1}f} ± {np.format_float_positional(error, 1, fractional=False, trim='-')}"
+        return with_error(value, error or None, most=self.digits + 1)
 
     def gap(self, difference: float, se: float, signed: bool = True) -> str:
         return with_error(self.scale * difference, self.scale * se, signed, most=4)
@@ -42,7 +44,7 @@ def in_seasons(heading: str, event: str) -> Plain:
 
 
 def in_matches(heading: str, words: str) -> Plain:
-    return Plain(f"{heading}, %", f"{{}} matches of 100 {words}", "matches in 100")
+    return Plain(f"{heading}, %", f"in 100 matches, {{}} {words}", "matches in 100")
 
 
 def counting(heading: str, clause: str, unit: str, digits: int = 1) -> Plain:
@@ -93,7 +95,7 @@ AIMS = {
 
 def plain_of(metric: Metric) -> Plain:
     label = metric.label.replace("{", "{{").replace("}", "}}")
-    return PLAIN.get(metric.name) or counting(metric.label, f"{label} is {{}}", f"on {metric.label}", 2)
+    return PLAIN.get(metric.name) or counting(metric.label, f"“{label}” comes to {{}}", f"on “{metric.label}”", 2)
 
 
 def aim_of(metric: Metric) -> str:

@@ -9,7 +9,7 @@ from leaguesweep.analysis.queries import BATCH_SCRIPTS, CELL_SCRIPTS, SUMMARY_SC
 from leaguesweep.analysis.report.blocks import Block, Code, Section, Table, Text
 from leaguesweep.analysis.report.findings import Findings, groups, rows_of
 from leaguesweep.analysis.wording import with_error
-from leaguesweep.engine.metrics import METRICS
+from leaguesweep.engine.metrics import METRICS, PERSISTENCE
 from leaguesweep.engine.words import counted
 from leaguesweep.sweeps.store.manifest import Manifest
 
@@ -21,7 +21,9 @@ def side_by_side(rows: pl.DataFrame) -> list[dict[str, str]]:
     for key, some in groups(rows, "format", "alpha", "sigma"):
         line = {name: value if name == "format" else f"{value:g}" for name, value in key.items() if value is not None}
         for row in sorted(rows_of(some), key=lambda row: [*METRICS, "persistence"].index(row["metric"])):
-            line[row["metric"]] = f"{with_error(row['ours'], row['se'])} | {row['published']:.3f}"
+            line[METRICS.get(row["metric"], PERSISTENCE).label] = (
+                f"{with_error(row['ours'], row['se'])} | {row['published']:.3f}"
+            )
         table.append({name: str(value) for name, value in line.items()})
     return table
 
@@ -78,5 +80,5 @@ def rerun(findings: Findings) -> Section:
     names = [*BATCH_SCRIPTS, *CELL_SCRIPTS, *SUMMARY_SCRIPTS]
     if findings.manifest.sweep.file.clubs:
         names.append("club_chances")
-    scripts = (Code(f"The SQL: {name}.sql", script(name, findings.manifest.sweep).strip()) for name in names)
+    scripts = (Code(f"The SQL: {name}.sql", script(name, findings.manifest.sweep, chunks=1).strip()) for name in names)
     return Section("How to run it again", "", [*recipe(findings.manifest, findings.query("FROM software")), *scripts])

@@ -136,7 +136,7 @@ def suspense_figure(
     x["scale"]["reverse"], columns = metric.sign < 0, ("suspense", "suspense_se", "left", "right")
     units = [{"calculate": f"{plain.scale} * datum.{name}", "as": name} for name in columns]
     tip = charts.FORMAT_FACTS, charts.estimate(accuracy.label), charts.estimate(plain.heading, *columns)
-    names, across = ("None has more of both", "Another has more of both"), charts.bars_across(x, y, "left", "right")
+    names, across = ("Not beaten on both", "Beaten on both"), charts.bars_across(x, y, "left", "right")
     spec = charts.front(x, y, names, tip, most, across, before=units)
     caption = f"{metric.meaning} More suspense is to the right. {charts.BARS}"
     return Figure(f"suspense-{metric.name}", caption, spec, metric.name, scope, "format")

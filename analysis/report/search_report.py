@@ -11,7 +11,7 @@ from leaguesweep.analysis.outcome import FINALISTS, Outcome
 from leaguesweep.analysis.report import charts, guide
 from leaguesweep.analysis.report.answer import everyday_metrics, figures_sentence
 from leaguesweep.analysis.report.blocks import Block, Figure, Report, Row, Section, Table, Text
-from leaguesweep.analysis.report.cards import DIAGRAMS, Card
+from leaguesweep.analysis.report.cards import KEY, Card
 from leaguesweep.analysis.report.choices import STRENGTH_HINT
 from leaguesweep.analysis.report.findings import cards_of, rows_of
 from leaguesweep.analysis.report.plain import aim_of, plain_of
@@ -67,17 +67,17 @@ class FinishedSearch:
     def means(self, rows: pl.DataFrame, metric: Metric) -> pl.DataFrame:
         mean, se = pl.col(metric.name), pl.col(f"{metric.name}_se")
         reach = float(student_t(degrees_of_freedom(self.manifest.sweep.file.seasons))) * se
-        return rows.select(
-            "format", "rounds", "matches", mean=mean, se=se, low=mean - reach, high=mean + reach, chart=0
-        )
+        short = pl.col("format").str.replace(r" \(tie-breaks of .*\)$", "")  # every candidate has them
+        return rows.select(short, "rounds", "matches", mean=mean, se=se, low=mean - reach, high=mean + reach, chart=0)
 
     def table(self, rows: pl.DataFrame) -> list[Row]:
         shown = {
             own.name: plain_of(own) for own in (self.objective, *everyday_metrics(self.objective)) if own.name in rows
         }
         return [
-            {"Format": self.card(row), "Rounds": row["rounds"]}
+            {"Format": self.card(row)}
             | {plain.heading: plain.figure(row[name], row[f"{name}_se"]) for name, plain in shown.items()}
+            | {"Rounds": row["rounds"], "Matches": row["matches"]}
             for row in rows_of(rows)
         ]
 
@@ -87,26 +87,42 @@ class FinishedSearch:
         in_rounds = f", which is worth {worth} of play" if worth else ""
         return f"{'leads' if lead >= 0 else 'trails'} {rival['format']} by {plain.amount(lead, se)}{in_rounds}"
 
+    def why_chosen(self) -> str:
+        """Where the baseline does better."""
+        winner, baseline, about = self.one("winner"), self.one("baseline"), self.outcome.about
+        if self.outcome.gains[-1]["gain"] >= 0:
+            return ""
+        if winner["matches"] < baseline["matches"] and baseline["rounds"] <= about["max_rounds"]:
+            return (
+                f" It is chosen for its {winner['matches']:,} matches against {baseline['matches']:,}: within a "
+                f"tolerance of {about['tolerance']:g} in {self.objective.label}, fewer matches win."
+            )
+        return " The search's limits or its tolerance let it win all the same."
+
     def against_baseline(self) -> str:
         baseline, total = self.one("baseline"), self.outcome.gains[-1]
         role = "the baseline, the format that the search set out to beat"
         if "winner" not in baseline["roles"]:
             lead = self.lead_words(total["gain"], total["se"], baseline)
-            return f"It {lead}. That is {role}, in {counted(baseline['rounds'], 'round')}: {self.rules_of(baseline)}"
+            return (
+                f"It {lead}.{self.why_chosen()} {baseline['format']} is {role}, in "
+                f"{counted(baseline['rounds'], 'round')}: {self.rules_of(baseline)}"
+            )
         rivals = rows_of(having(self.outcome, "runner-up").filter(pl.col("gain_se") > 0).sort("gain"))[-1:]
         leads = (f" It {self.lead_words(-rival['gain'], rival['gain_se'], rival)}." for rival in rivals)
         return f"It is also {role}.{''.join(leads)}"
 
     def other_winners(self) -> str:
         """Those that lead by more than even unpaired errors allow."""
-        winner, rows, others = self.one("winner"), named(self.outcome.search).filter("finalist"), []
+        winner, rows, others = self.one("winner"), named(self.outcome.search).filter("finalist"), dict[str, list[str]]()
         for metric in self.manifest.sweep.recording.metrics.values():
             if metric.name in rows and metric is not self.objective and metric.kind != "description":
                 best = rows.sort(pl.col(metric.name) * -metric.sign, nulls_last=True).row(0, named=True)
                 errors = [row[f"{metric.name}_se"] or 0 for row in (best, winner)]
                 if abs((best[metric.name] or 0) - (winner[metric.name] or 0)) > 2 * sum(errors):
-                    others.append(f"{best['format']} is best {aim_of(metric)}")
-        return f" Among the finalists, other measures name other winners: {listing(others, 3)}." if others else ""
+                    others.setdefault(best["format"], []).append(aim_of(metric))
+        said = "; ".join(f"{format} is best {listing(aims, 3)}" for format, aims in [*others.items()][:3])
+        return f" Among the finalists, other measures name other winners: {said}." if others else ""
 
     def answer(self) -> Section:
         outcome, objective, winner, plain = self.outcome, self.objective, self.one("winner"), plain_of(self.objective)
@@ -118,7 +134,10 @@ class FinishedSearch:
         lengths = having(outcome, "length", "baseline", "winner").sort("rounds")
         data = self.means(lengths, objective).with_columns(front=lengths["roles"].str.contains("length"))
         x, y = charts.axis("rounds", "Rounds in a season"), charts.axis("mean", plain.heading)
-        names, tip = ("Best of its length", "Baseline or winner"), (charts.FORMAT_FACTS, charts.estimate(plain.heading))
+        names, tip = (
+            ("Best of its length", "Another does better"),
+            (charts.FORMAT_FACTS, charts.estimate(plain.heading)),
+        )
         spec = charts.front(x, y, names, tip, len(data), before=charts.in_units(plain))
         blocks: list[Block] = [
             Text(figures_sentence(objective, figures), style="headline", lead=self.rules_of(winner)),
@@ -127,7 +146,7 @@ class FinishedSearch:
                 "lengths", f"The best format for each length of season. {charts.BARS}", spec, "lengths", (), "format"
             ),
             Table("", self.table(having(outcome, "winner", "runner-up", "baseline"))),
-            Text(DIAGRAMS, style="note"),
+            Text(KEY, style="note"),
         ]
         return Section("The best format", "", blocks, {"lengths": data}, side_by_side=True)
 

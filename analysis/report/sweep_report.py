@@ -71,6 +71,8 @@ def answers(findings: Findings, choices: pl.DataFrame, points: pl.DataFrame) -> 
         sections, metric = [against, best], ACROSS_SIZES[0] if sizes > 1 else metric
     elif file.round_robins and sizes > 1 and len(findings.contrasts.filter(kind="round_robin")):
         sections = [options.leagues(findings), best]
+    elif len(points) and findings.settings["formats"].max() == 1:
+        sections = [contrasts.best_points(findings, points), best]
     assumed = [
         *findings.manifest.sweep.caveats,
         *incentive_notes(findings.settings, findings.about["compares_scoring"]),
@@ -79,7 +81,11 @@ def answers(findings: Findings, choices: pl.DataFrame, points: pl.DataFrame) -> 
     return [
         replace(
             own,
-            blocks=[*view_labels(findings, choices, own is best), *own.blocks, *(notes if own is sections[0] else ())],
+            blocks=[
+                *view_labels(findings, choices, own is best or sizes == 1),
+                *own.blocks,
+                *(notes if own is sections[0] else ()),
+            ],
         )
         for own in sections
         if own.blocks
@@ -113,8 +119,10 @@ def sweep_report(findings: Findings) -> Report:
     sections += [*(build(findings) for build in BEFORE_POINTS), contrasts.points_for_a_win(findings, points)]
     sections += [*(build(findings) for build in AFTER_POINTS), provenance.rerun(findings)]
     judge = Picker("metric", "Judge by", {own.name: name_of(own) for own in findings.metrics}, metric)
-    if opening.title != answer.BEST_FORMAT:
-        pickers = [replace(own, label="Teams, further down") if own.name == "teams" else own for own in pickers]
+    if opening.title in options.ACROSS_TITLES:
+        pickers = [
+            replace(own, label="League size, for the details") if own.name == "teams" else own for own in pickers
+        ]
     seasons = counted(findings.about["seasons_done"], "simulated season")
     return Report(
         title="Which league format ranks teams most truly?",

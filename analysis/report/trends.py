@@ -101,7 +101,9 @@ def laws(findings: Findings) -> Section:
     logs = findings.table("log_law")
     if logs.is_empty():
         return Section("", "", [])
-    blocks: list[Block] = [figure for metric in findings.metrics for figure in law_figures(metric)]
+    blocks: list[Block] = [
+        figure for metric in findings.metrics if metric.kind != "description" for figure in law_figures(metric)
+    ]
     arctans = {(row["setting"], row["metric"]): row for row in rows_of(findings.table("arctan_law"))}
     for row in rows_of(logs):
         key = row["setting"], row["metric"]

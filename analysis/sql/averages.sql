@@ -5,10 +5,12 @@ CREATE TEMP TABLE every_average (
     named BOOLEAN, covers UBIGINT, number INTEGER, mean DOUBLE, errors DOUBLE[]
 );
 {% for chunk in range(chunks) %}
+{{ take(chunk) }}
 INSERT INTO every_average
 WITH listed AS (
     SELECT entry, number, list(mean ORDER BY replicate) AS means
-    FROM standings SEMI JOIN (FROM entries WHERE among <> 'paper' AND entry % {{ chunks }} = {{ chunk }}) USING (entry)
+    FROM standings SEMI JOIN (FROM entries WHERE among <> 'paper') USING (entry)
+    WHERE family_in_chunk(family)
     GROUP BY entry, number
 )
 SELECT family, format, rounds, matches, position, settings, among = 'all', covers, number, means[1],

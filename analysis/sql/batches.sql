@@ -3,25 +3,16 @@
 -- The length of that vector is the standard error. Batches line up across cells, so the distance between
 -- two such vectors is the standard error of a difference, and likewise for any weighted sum of cells.
 
--- The parts are copied before the join, which would otherwise take the stream for small and hold all of it.
+-- It runs once for each chunk, whose rows of the stored parts are in `parts`.
+-- They are copied before the join, which would otherwise take the stream for small and hold all of it.
 CREATE TEMP TABLE stored AS FROM parts;
 
-CREATE TEMP TABLE pieces AS
-SELECT stored.rowid AS piece, cell, chunk, seasons FROM stored JOIN grid USING (cell_id) JOIN chunks USING (cell)
+CREATE TEMP TABLE these AS
+SELECT cell, planned_seasons, stored.*
+FROM stored JOIN (SELECT cell_id, cell, planned_seasons FROM grid WHERE cell_in_chunk(cell)) USING (cell_id)
 WHERE first_season < planned_seasons;
 
-CREATE TEMP TABLE progress AS
-SELECT cell, sum(seasons)::BIGINT AS seasons, sum(seasons) = any_value(planned_seasons) AS complete
-FROM pieces JOIN grid USING (cell)
-GROUP BY cell;
-
-CREATE TEMP MACRO add_up(lists) AS list_reduce(lists, lambda a, b: list_transform(a, lambda x, i: x + b[i]));
-
-CREATE TABLE batches (cell INTEGER, metric VARCHAR, df INTEGER, mean DOUBLE, se DOUBLE, errors DOUBLE[]);
-
-{% for chunk in range(chunks) %}
-CREATE OR REPLACE TEMP TABLE these AS
-SELECT cell, stored.* FROM stored JOIN (FROM pieces WHERE chunk = {{ chunk }}) ON stored.rowid = piece;
+INSERT INTO progress SELECT cell, sum(seasons), sum(seasons) = any_value(planned_seasons) FROM these GROUP BY cell;
 {% for measure in measures %}
 INSERT INTO batches
 WITH merged AS (
@@ -44,11 +35,6 @@ WITH merged AS (
 )
 SELECT cell, '{{ measure.name }}', df, average / unit, if(df > 0, sqrt(list_dot_product(errors, errors)), NULL), errors
 FROM deviations;
-{% endfor %}{% endfor %}
-
+{% endfor %}
 DROP TABLE stored;
 DROP TABLE these;
-
-CREATE TEMP MACRO chunk_of_batches(wanted) AS TABLE
-FROM batches WHERE cell BETWEEN (SELECT min(cell) FROM chunks WHERE chunk = wanted)
-    AND (SELECT max(cell) FROM chunks WHERE chunk = wanted);

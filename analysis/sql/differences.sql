@@ -28,16 +28,18 @@ CREATE TEMP TABLE pairs (
     difference DOUBLE, se DOUBLE, df INTEGER, seasons BIGINT
 );
 {% for chunk in range(chunks) %}
+{{ take(chunk) }}
 INSERT INTO pairs
 WITH these AS MATERIALIZED (
-    FROM chunk_of_batches({{ chunk }}) JOIN (SELECT setting, cell, seasons, complete FROM cells) USING (cell)
+    FROM (FROM batches WHERE cell_in_chunk(cell))
+    JOIN (SELECT setting, cell, seasons, complete FROM cells WHERE cell_in_chunk(cell)) USING (cell)
     JOIN (SELECT metric, number FROM metrics) USING (metric)
 )
 SELECT a.setting, a.cell, b.cell AS versus_cell, a.number, a.complete AND b.complete AS complete,
     a.mean - b.mean AS difference, list_distance(a.errors, b.errors) AS se, least(a.df, b.df) AS df,
     least(a.seasons, b.seasons) AS seasons
 FROM these a
-JOIN (FROM these SEMI JOIN references_ USING (cell, metric)) b
+JOIN (FROM these SEMI JOIN (FROM references_ WHERE cell_in_chunk(cell)) USING (cell, metric)) b
     ON a.setting = b.setting AND a.number = b.number AND a.cell <> b.cell;
 {% endfor %}
 

@@ -17,7 +17,8 @@ CREATE MACRO legs_for_tau(v, tau) AS v / pow(tan(pi() / 2 * (1 - tau)), 2);
 
 {% for chunk in range(chunks) %}
 {%- set into = "CREATE TABLE %s AS" if loop.first else "INSERT INTO %s" %}
-CREATE OR REPLACE TEMP TABLE law_points AS FROM round_robins JOIN replicates({{ chunk }}) USING (cell);
+{{ take(chunk) }}
+CREATE OR REPLACE TEMP TABLE law_points AS FROM (FROM round_robins WHERE cell_in_chunk(cell)) JOIN replicates() USING (cell);
 
 -- metric = intercept + slope * ln(rounds), by least squares.
 CREATE OR REPLACE TEMP TABLE log_fits AS
@@ -80,7 +81,8 @@ WITH summed AS (
 )
 SELECT family, setting, {{ setting_keys }}, metric, law, format, legs, rounds, held_out,
     mean, se, mean - residual AS fitted, residual, residual_se
-FROM summed JOIN metrics USING (number) JOIN estimates USING (cell, metric) JOIN (SELECT cell, legs FROM grid) USING (cell)
+FROM summed JOIN metrics USING (number) JOIN (FROM estimates WHERE cell_in_chunk(cell)) USING (cell, metric)
+JOIN (SELECT cell, legs FROM grid WHERE cell_in_chunk(cell)) USING (cell)
 ORDER BY setting, number, law, legs;
 {% endfor %}
 

@@ -9,10 +9,10 @@ CREATE TEMP MACRO estimate(value, replicate) AS any_value(value) FILTER (replica
 CREATE TEMP MACRO error_of(value, replicate) AS
     if(estimate(value, replicate) IS NULL, NULL, stddev_pop(value) FILTER (replicate > 0));
 
-CREATE TEMP MACRO replicates(number_of_chunk) AS TABLE
+CREATE TEMP MACRO replicates() AS TABLE
 SELECT cell, number, sign, unnest(range({{ batches }} + 1))::SMALLINT AS replicate,
     unnest(replicates_of(mean, errors)) AS value
-FROM chunk_of_batches(number_of_chunk) JOIN metrics USING (metric);
+FROM batches JOIN metrics USING (metric) WHERE cell_in_chunk(cell);
 
 -- The cells that enter z-scores and rankings: those of settings that have finished a whole set of formats.
 -- The round robins that a sweep has added are a set apart, which is only averaged, for the contrasts.
@@ -37,31 +37,36 @@ FROM members GROUP BY ALL;
 
 -- Each format's standing within a setting, averaged over the settings of its family.
 CREATE TEMP TABLE subtotals (
-    entry INTEGER, number INTEGER, replicate SMALLINT, settings INTEGER, spreads INTEGER,
+    family INTEGER, entry INTEGER, number INTEGER, replicate SMALLINT, settings INTEGER, spreads INTEGER,
     total DOUBLE, z DOUBLE, ranks BIGINT, best_rank INTEGER, worst_rank INTEGER, won INTEGER
 );
-{% for chunk in range(chunks) %}{% for number in range(metrics | length) %}
+{% for chunk in range(chunks) %}
+{{ take(chunk) }}
+{%- for number in range(metrics | length) %}
 INSERT INTO subtotals
 WITH scored AS (
-    SELECT entry, replicate, value,
+    SELECT family, entry, replicate, value,
         (value - avg(value) OVER rivals) / nullif(round(stddev_samp(value) OVER rivals, 14), 0) AS z,
         rank() OVER (PARTITION BY setting, among, replicate ORDER BY sign * value DESC) AS place
-    FROM members JOIN replicates({{ chunk }}) USING (cell)
+    FROM (FROM members WHERE cell_in_chunk(cell)) JOIN replicates() USING (cell)
     WHERE number = {{ number }}
     WINDOW rivals AS (
         PARTITION BY setting, among, replicate ORDER BY sign * value DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
     )
 )
-SELECT entry, {{ number }}, replicate, count(*), count(z), sum(value), sum(z),
+SELECT family, entry, {{ number }}, replicate, count(*), count(z), sum(value), sum(z),
     sum(place), min(place), max(place), count_if(place = 1)
-FROM scored GROUP BY entry, replicate;
+FROM scored GROUP BY family, entry, replicate;
 {% endfor %}{% endfor %}
 
-CREATE TEMP TABLE standings AS
-SELECT entry, number, replicate, sum(total) / sum(settings) AS mean, sum(z) / sum(spreads) AS z,
+{% for chunk in range(chunks) %}
+{{ take(chunk) }}
+{{ "CREATE TEMP TABLE standings AS" if loop.first else "INSERT INTO standings" }}
+SELECT family, entry, number, replicate, sum(total) / sum(settings) AS mean, sum(z) / sum(spreads) AS z,
     sum(ranks) / sum(settings) AS mean_rank, min(best_rank) AS best_rank, max(worst_rank) AS worst_rank,
     sum(won) / sum(settings) AS share_won
-FROM subtotals GROUP BY entry, number, replicate;
+FROM subtotals WHERE family_in_chunk(family) GROUP BY family, entry, number, replicate;
+{% endfor %}
 
 DROP TABLE subtotals;

@@ -107,7 +107,7 @@ def test_the_first_screen_has_the_answer_a_chart_and_a_table(visit, rich):
     footrule = means.filter(metric="footrule")["mean"].item()
     assert text(page, ".headline").startswith("Everyone plays everyone five times. The strongest team is champion in ")
     assert text(page, ".headline").endswith(f"a club finishes {footrule:.1f} places from its true rank.")
-    assert re.search(r"With 11 more rounds, it leads 4RR by .*, which is worth about 11( ± 1)? more rounds", text(page))
+    assert re.search(r"With 11 more rounds, it leads 4RR by [\d.]+ ± [\d.]+ pairs in 100\.", text(page))
     assert re.search(r"other winners: \S+ is best at keeping the title open", text(page))
     for part in ".chart svg", "tbody .stages":
         assert page.locator(part).first.bounding_box()["y"] < 500
@@ -304,8 +304,30 @@ def test_a_search_says_what_its_baseline_is_and_has_no_rows_of_nothing(visit, ot
     kept, beaten = visit(others["kept"]), visit(others["beaten"])
     assert "It is also the baseline" in text(kept)
     assert "Where the gain comes from" not in headings(kept)
-    assert re.search("leads 1RR by .* set out to beat, in 3 rounds: Everyone plays everyone once", text(beaten))
+    assert re.search(
+        "leads 1RR by .* 1RR is the baseline, .* set out to beat, in 3 rounds: Everyone plays everyone once",
+        text(beaten),
+    )
     assert "+0 " not in text(beaten, "#where-the-gain-comes-from")
+
+
+@pytest.mark.slow
+def test_options_say_where_metrics_disagree_and_which_cannot_judge_them(visit, tmp_path):
+    grid = {"format": ["4RR", "short"], "teams": 6, "pool": 8}
+    formats = {"short": {"teams": 8, "stages": [{"legs": 1}]}}
+    sweep = {"seasons": 4000, "metrics": "title_open_last_round", "baseline": "4RR", "formats": formats, "grid": grid}
+    page = visit(run_here(sweep, tmp_path))
+    assert re.search("“short” beats “4RR” at keeping the title open", text(page))
+    pick(page, metric="footrule")
+    assert "cannot judge these options" in text(page, "section .warning")
+
+
+@pytest.mark.slow
+def test_a_sweep_of_point_systems_opens_with_them_and_a_tie_has_no_winner(visit, tmp_path):
+    page = visit(run_here({"seasons": 20_000, "grid": {"format": "2RR", "win_points": [2, 3, 9]}}, tmp_path / "a"))
+    assert text(page, ".headline").startswith("2 points for a win do best at putting clubs in their true order.")
+    same = {"formats": {"a": {"stages": {"legs": 2}}}, "grid": {"format": ["2RR", "a"]}, "seasons": 64}
+    assert text(visit(run_here(same, tmp_path / "b")), ".headline").startswith("No format can be told from the others")
 
 
 def test_one_cell_has_no_empty_sections(visit, tmp_path):
@@ -350,6 +372,8 @@ def test_names_stay_text(visit, hostile):
             12,
             "Everyone plays everyone twice, then points are halved and the league splits in two to meet twice more.",
         ),
+        ("BO7", 16, "Teams play a knockout of best-of-7 series."),
+        ("DE", 16, "Teams play a knockout with a second life for each."),
         ("1RR+(4:KO)", 12, "Everyone plays everyone once, then the top 4 play a knockout."),
         ("8x1RR+(16:KO)", 32, "Teams are drawn into 8 groups and meet once in each, then the top 16 play a knockout."),
     ],

@@ -11,7 +11,8 @@ START = f"""
 import sys
 from ray.cluster_utils import AutoscalingCluster
 
-worker = {{"resources": {{"CPU": 1, "object_store_memory": 10**8}}, "node_config": {{}}, "min_workers": 0, "max_workers": {NODES}}}
+resources = {{"CPU": 1, "object_store_memory": 10**8}}
+worker = {{"resources": resources, "node_config": {{}}, "min_workers": 0, "max_workers": {NODES}}}
 AutoscalingCluster(
     {{"CPU": 0, "object_store_memory": 10**8}},
     {{"worker": worker}},

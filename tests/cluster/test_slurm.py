@@ -37,6 +37,7 @@ def state_of(network, job):
 def test_a_job_plays_on_its_own_cores_and_resumes_after_the_time_limit(network, expected):
     client, nodes, folder = network.client, (network.one, network.two), network.shared / "my results"
     (network.shared / "slurm.conf").write_text(CONFIG)
+    (network.shared / "cgroup.conf").write_text("CgroupPlugin=cgroup/v1")  # the hosts have none to detect, or to use
     (network.shared / "mine.toml").write_text(SWEEP)
     for host, daemon in (client, "slurmctld"), *((node, "slurmd") for node in nodes):
         host.run(f"mkdir /mnt/slurm; {daemon}")

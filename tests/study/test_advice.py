@@ -186,3 +186,14 @@ def test_named_clubs_take_the_place_of_a_calibrated_leagues_teams():
     league = {"grid": [{**fitted, "alpha": alpha} for alpha in (5, 10)]}
     cells = study.compare("2RR", league=league, clubs=TYPED, seasons=64).cells
     assert cells.select("alpha", "teams", "skew").rows() == [(5, 6, None), (10, 6, None)]
+
+
+def test_a_status_quo_in_the_notation_keeps_its_own_size(tmp_path):
+    sweep = {
+        "baseline": "2RR",
+        "formats": {"fourteen": FOURTEEN},
+        "grid": {"teams": 12, "pool": 14, "format": "fourteen"},
+    }
+    results = run_here(sweep, tmp_path, seasons=64)
+    assert results.table("cells").select("format", "teams").rows() == [("2RR", 12), ("fourteen", 14)]
+    assert study.analyze(tmp_path).table("contrasts").filter(kind="status_quo")["versus_teams"].unique().item() == 12
