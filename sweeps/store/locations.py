@@ -30,9 +30,11 @@ S3_OPTIONS = ("endpoint_override", "scheme", "region")
 def s3_client(*credentials: str | None, **options: str | None) -> fs.FileSystem:
     """Kept, with its connections, for as long as the credentials that it will find are the same.
 
-    With a delayed open, a small file takes one request and not three.
+    With a delayed open, a small file takes one request and not three. Background writes would share eight threads.
     """
-    return fs.S3FileSystem(connect_timeout=5, request_timeout=30, allow_delayed_open=True, **options)
+    return fs.S3FileSystem(
+        connect_timeout=5, request_timeout=30, allow_delayed_open=True, background_writes=False, **options
+    )
 
 
 @dataclass(frozen=True)

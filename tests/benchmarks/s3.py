@@ -12,6 +12,7 @@ from pathlib import Path
 from leaguesweep.cluster.executor import RayExecutor
 from leaguesweep.sweeps.cell_rows import run_task
 from leaguesweep.sweeps.loading import load_sweep
+from leaguesweep.sweeps.overlap import overlapped
 from leaguesweep.sweeps.store.claims import writing
 from leaguesweep.sweeps.store.locations import Location
 from leaguesweep.sweeps.store.manifest import Manifest
@@ -19,7 +20,7 @@ from leaguesweep.sweeps.tasks import Task
 from support import s3
 from support.hosts import wait_until
 
-DELAY, PROXY_PORT, WORKERS, PARTS = 0.03, 8334, 8, 2000
+DELAY, PROXY_PORT, WORKERS, PARTS = 0.03, 8334, 16, 2000
 
 
 def answers(port):
@@ -58,6 +59,8 @@ def measure():
             play(tasks[:PARTS])  # until all workers have started
             rate(f"Played and staged by {WORKERS} workers, and taken in", lambda: play(tasks[PARTS : 2 * PARTS]))
         carried = [writer.pack(task, run_task(task)) for task in tasks[2 * PARTS :]]
+        staged = list(overlapped(writer.stage, carried, 24))
+        rate("Taken in from staging, with nothing else running", lambda: store.commit(writer, staged))
         rate("Written by the driver", lambda: store.commit(writer, carried))
         rate("Read back", lambda: list(store.read_parts([part.name for part in carried], ["cell_id"])))
     assert len(store.inventory().parts) == len(tasks)

@@ -6,11 +6,14 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-import tomli_w
+import numpy as np
 
-from benchmarks.processes import command, playing_times
+from benchmarks.processes import PYTHON, command, playing_times, watched
 from leaguesweep import study
 from leaguesweep.cluster.executor import RayExecutor
+from leaguesweep.study.arguments import sweep_from
+from leaguesweep.study.results import analyzed
+from leaguesweep.study.run import run_on
 from leaguesweep.sweeps.loading import load_sweep
 from leaguesweep.sweeps.store.claims import writing
 from leaguesweep.sweeps.store.locations import Location
@@ -18,12 +21,32 @@ from leaguesweep.sweeps.store.manifest import Manifest
 from leaguesweep.sweeps.tasks import Task
 
 
-def memory(folder):
-    grid = {"alpha": list(range(10, 110)), "sigma": [k / 200 for k in range(1, 101)], "teams": 4}
-    grid["format"] = [f"{legs}RR" for legs in range(1, 11)]
-    (folder / "wide.toml").write_text(tomli_w.dumps({"seasons": 256, "grid": grid}))
-    wall, driver, _ = command("run", folder / "wide.toml", "--out", folder / "out")
-    print(f"100,000 cells: the driver peaks at {driver:,.0f} MB, analysis included; {wall:.0f} s")
+def run_then_analyze(folder, advantages):
+    """A thousand cells for each home advantage. Prints the seconds of both steps."""
+    grid = {"home_advantage": np.arange(advantages) / 1000, "alpha": [10, 20], "sigma": np.arange(1, 6) / 10}
+    grid |= {"win_points": np.arange(3, 13) / 2, "teams": 4, "format": [f"{legs}RR" for legs in range(1, 11)]}
+    start = time.perf_counter()
+    with closing(RayExecutor()) as ray:
+        played = run_on(lambda seconds: ray, sweep_from({"seasons": 256, "grid": grid}), Location.of(folder), "numba")
+    middle = time.perf_counter()
+    analyzed(*played)
+    Path(folder, "seconds").write_text(f"{middle - start} {time.perf_counter() - middle}")
+
+
+def million(folder):
+    times = []
+    for advantages in 100, 1000:
+        out = folder / str(advantages)
+        script = f"from benchmarks.scale import run_then_analyze; run_then_analyze({str(out)!r}, {advantages})"
+        _, driver, everything = watched([PYTHON, "-c", script])
+        times.append(np.array((out / "seconds").read_text().split(), float))
+        size = (out / "results.duckdb").stat().st_size / 1e9
+        print(
+            f"{1000 * advantages:,} cells: {times[-1][0]:.0f} s to run, {times[-1][1]:.0f} s to analyse "
+            f"into {size:.1f} GB; the driver peaks at {driver:,.0f} MB, and all processes at {everything:,.0f}",
+            flush=True,
+        )
+    print("Ten times the cells take {:.1f} times as long to run, and {:.1f} to analyse".format(*times[1] / times[0]))
 
 
 def growth(folder):
@@ -56,6 +79,6 @@ def search(folder):
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["memory", "tasks", "search", "growth"]:
+    for part in sys.argv[1:] or ["tasks", "search", "growth", "million"]:
         with tempfile.TemporaryDirectory() as scratch:
             globals()[part](Path(scratch))
