@@ -47,7 +47,7 @@ lint: setup
 	$(BIN)/mypy
 	PYTHONPATH=.typecheck $(BIN)/lint-imports --no-cache
 
-# B is speed (the default), scale, honesty, fits, forecasts or reading, and may name a part: make bench B="speed engine"
+# B is speed (the default), scale, s3, honesty, fits, forecasts or reading, and may name a part: make bench B="speed engine"
 bench: setup
 	UV_PROJECT_ENVIRONMENT=.venv/bench $(BIN)/uv sync --quiet --frozen --python $(BIN)/python --group bench
 	PYTHONPATH=tests .venv/bench/bin/python -m benchmarks.$(or $(B),speed)

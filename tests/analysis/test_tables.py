@@ -12,6 +12,7 @@ from polars.testing import assert_frame_equal
 from scipy import optimize, stats
 
 from leaguesweep import study
+from leaguesweep.analysis import queries
 from leaguesweep.analysis.estimates import pareto_front
 from leaguesweep.analysis.sums import Sums
 from leaguesweep.engine import metrics
@@ -224,3 +225,11 @@ def test_a_formats_properties_come_from_its_rules_and_not_from_its_name(tmp_path
     assert results.table("contrasts").filter(kind="halving")["format", "versus"].unique().rows() == [
         ("halved", "1/2*two")
     ]
+
+
+def test_the_tables_are_the_same_when_built_in_chunks(rich, tmp_path, monkeypatch):
+    monkeypatch.setattr(queries, "LISTS_A_CHUNK", 250)  # which parts families between chunks
+    chunked = study.analyze(shutil.copytree(rich.location.root, tmp_path / "copy"))
+    assert rich.tables == chunked.tables
+    for name in rich.tables:
+        assert_frame_equal(chunked.table(name), rich.table(name), check_row_order=False, rel_tol=1e-9, abs_tol=1e-12)
