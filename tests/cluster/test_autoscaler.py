@@ -7,35 +7,27 @@ from support.hosts import SWEEP, assert_same_cells, finish, wait_until
 pytestmark = pytest.mark.hosts
 
 NODES = 3
-SMALL = {"object_store_memory": 10**8}
-CONFIG = {
-    "cluster_name": "test",
-    "max_workers": NODES,
-    "idle_timeout_minutes": 0.05,
-    "provider": {
-        "type": "fake_multinode",
-        **dict.fromkeys(["use_node_id_as_ip", "disable_node_updaters", "disable_launch_config_check"], True),
-    },
-    "head_node_type": "ray.head.default",
-    "available_node_types": {
-        "ray.head.default": {"resources": {"CPU": 0}, "node_config": {}, "max_workers": 0},
-        "worker": {"resources": {"CPU": 1, **SMALL}, "node_config": {}, "min_workers": 0, "max_workers": NODES},
-    },
-}
-# Ray's wheel lacks the file from which `AutoscalingCluster` starts its configuration.
+# Ray's wheel lacks the defaults of its local provider, which is therefore named as an external one.
 START = f"""
 import sys
-from ray.autoscaler._private.fake_multi_node.node_provider import FAKE_HEAD_NODE_ID
+from ray.autoscaler._private.fake_multi_node.node_provider import FAKE_HEAD_NODE_ID, FakeMultiNodeProvider
 from ray.cluster_utils import AutoscalingCluster
 
-config = {CONFIG}
-config["provider"] |= dict(launch_multiple=True, head_node_id=FAKE_HEAD_NODE_ID)
-steps = "initialization setup head_setup worker_setup head_start_ray worker_start_ray".split()
-config |= dict(auth={{}}, docker={{}}, file_mounts={{}}, cluster_synced_files=[], upscaling_speed=1.0)
-config |= {{step + "_commands": [] for step in steps}}
+provider = dict(type="external", module=FakeMultiNodeProvider.__module__ + ".FakeMultiNodeProvider")
+provider |= dict(use_node_id_as_ip=True, disable_node_updaters=True, disable_launch_config_check=True)
+provider |= dict(launch_multiple=True, head_node_id=FAKE_HEAD_NODE_ID)
+kinds = dict(
+    worker=dict(resources=dict(CPU=1, object_store_memory=10**8), node_config=dict(), max_workers={NODES})
+)
+kinds["ray.head.default"] = dict(resources=dict(CPU=0), node_config=dict(), max_workers=0)
+config = dict(cluster_name="test", provider=provider, available_node_types=kinds, head_node_type="ray.head.default")
+config |= dict(max_workers={NODES}, idle_timeout_minutes=0.05, upscaling_speed=1.0, auth=dict(), docker=dict())
+config |= dict(file_mounts=dict(), cluster_synced_files=[])
+for step in "initialization", "setup", "head_setup", "worker_setup", "head_start_ray", "worker_start_ray":
+    config[step + "_commands"] = []
 AutoscalingCluster._generate_config = lambda *arguments, **options: config
-v2 = sys.argv[1] == "2"
-AutoscalingCluster(dict(CPU=0, **{SMALL}), {{}}, v2).start(override_env=dict(RAY_enable_autoscaler_v2=str(int(v2))))
+cluster = AutoscalingCluster(dict(CPU=0, object_store_memory=10**8), kinds, autoscaler_v2=sys.argv[1] == "2")
+cluster.start(override_env=dict(RAY_enable_autoscaler_v2=str(int(sys.argv[1] == "2"))))
 """
 # This small sweep then asks for more than the cluster may have, as a large one would.
 RUN = """
