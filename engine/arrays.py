@@ -11,9 +11,6 @@ from numpy.typing import NDArray
 # Kernels work on this many seasons at once, so a block holds a multiple of it.
 LANES = 32
 
-# A record is wins * ONE_WIN + draws, so that one sum counts both.
-ONE_WIN = 1 << 16
-
 # How a group that is still to play will be ranked.
 BY_POINTS, AS_THEY_STAND, UNKNOWN = range(3)
 

@@ -6,11 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from leaguesweep.engine.arrays import Flags, Ints, Longs, Sides, all_level, by_season, in_order
+from leaguesweep.engine.arrays import Flags, Ints, Longs, Sides, Values, all_level, by_season, in_order
 from leaguesweep.engine.fixtures import Byes, rows_on
 from leaguesweep.engine.formats.points import Points
 from leaguesweep.engine.kernels import Kernels
 
+BYTE = 255
 PAIRS_A_MATCH = 6  # with more pairs of teams than this to each match, a cross table costs more than it saves
 
 
@@ -78,18 +79,21 @@ class Matches:
         return all_level(self.teams, self.goals.shape[-1])
 
     @cached_property
-    def cross_table(self) -> Ints:
-        return self.kernels.cross_table(self.home, self.away, self.goals, self.teams)
+    def cross_table(self) -> Values:
+        """In bytes, unless a team may have more matches than one can count."""
+        most = len(self.dates)
+        if most > BYTE and self.home.ndim == 1:
+            most = int(np.bincount(np.append(self.home, self.away)).max())
+        table = np.zeros((2, self.teams, *self.everyone.shape), np.uint8 if most <= BYTE else np.int32)
+        self.kernels.fill_cross_table(table, self.home, self.away, self.goals)
+        return table
 
     def points(self, points: Points, among: Ints | None = None) -> Ints:
-        level = self.everyone if among is None else among
+        level, worth = self.everyone if among is None else among, (points.win, points.draw, points.loss)
         if PAIRS_A_MATCH * len(self.dates) < self.teams**2:
-            worth = points.win, points.draw, points.loss
             total = self.kernels.tally_points(self.home, self.away, self.goals, level, *worth)
         else:
-            total = self.kernels.points_among(self.cross_table, level, points.win, points.draw)
-            if points.loss:
-                total += self.kernels.points_among(self.cross_table.transpose(1, 0, 2).copy(), level, points.loss, 0)
+            total = self.kernels.points_among(self.cross_table, level, *worth)
         if points.overtime_bonus:
             total += self.overtime_points(points, level)
         return total + self.bye_counts * points.win if self.byes and among is None else total

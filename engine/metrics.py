@@ -9,7 +9,7 @@ A unit of 0 says that the format has no such figure.
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +28,14 @@ Kind = Literal["accuracy", "suspense", "description", "own"]  # more of a descri
 # A batch has at most 2**24 seasons, so neither sum can overflow 64 bits.
 LARGEST_VALUE, FRACTIONS_A_UNIT = 1e11, 2**38
 FINE_UNIT = 2**30  # for a share of matches whose number varies
+
+
+class Disagreement(NamedTuple):
+    """Between two rankings, in each season. `leader` is the place in the second of the leader of the first."""
+
+    discordant_pairs: Ints
+    distance: Ints
+    leader: Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,9 +110,13 @@ class Seasons:
         """Which named club is each team, if they have names."""
         return self.simulation.teams.identities
 
-    def discordant_pairs(self, one: Ints, other: Ints) -> Ints:
-        """How many pairs of teams two rankings put in opposite orders."""
-        return self.simulation.luck.kernels.discordant_pairs(one, other)
+    def disagreement(self, one: Ints, other: Ints) -> Disagreement:
+        return Disagreement(*self.simulation.kernels.disagreement(one, other))
+
+    @cached_property
+    def errors(self) -> Disagreement:
+        """Of the final table, against the true ranking."""
+        return self.disagreement(self.places, self.true_places)
 
     def pairs_reversed_by_drift(self) -> Ints:
         return self.simulation.teams.reversed_pairs(self.simulation.rounds)
@@ -148,11 +160,6 @@ def tau(discordant: NDArray[np.int32], teams: int) -> Counts:
     return pairs - 2 * discordant, pairs
 
 
-def same_leader(one: Ints, other: Ints) -> NDArray[np.bool_]:
-    first_in_both: NDArray[np.bool_] = (one | other).min(axis=0) == 0
-    return first_in_both
-
-
 def persistence(seasons: Seasons) -> Counts:
     """Kendall's tau between the strengths at the start and at the end. It describes the teams, not the format."""
     return tau(seasons.pairs_reversed_by_drift(), seasons.teams)
@@ -164,19 +171,19 @@ PERSISTENCE = Metric("persistence", "Persistence", "", "description", 1, False, 
 @metric("Kendall's tau", "accuracy")
 def kendall_tau(seasons: Seasons) -> Counts:
     """Agreement between the final table and the true ranking, from -1 to 1."""
-    return tau(seasons.discordant_pairs(seasons.places, seasons.true_places), seasons.teams)
+    return tau(seasons.errors.discordant_pairs, seasons.teams)
 
 
 @metric("Footrule", "accuracy", sign=-1)
 def footrule(seasons: Seasons) -> Counts:
     """How many places a team finishes from its true rank, on average."""
-    return np.abs(seasons.places - seasons.true_places).sum(axis=0, dtype=np.int32), seasons.teams
+    return seasons.errors.distance, seasons.teams
 
 
 @metric("Best team wins", "accuracy", binary=True)
 def best_wins(seasons: Seasons) -> Counts:
     """The share of seasons in which the strongest team is champion."""
-    return same_leader(seasons.places, seasons.true_places), 1
+    return seasons.errors.leader == 0, 1
 
 
 @metric("Weighted inversions", "accuracy", sign=-1)
@@ -205,7 +212,8 @@ def bottom_overlap(seasons: Seasons) -> Counts:
 def shared_kendall_tau(seasons: Seasons) -> Counts:
     """Kendall's tau among the clubs of the pool that play at every league size."""
     pick, clubs = seasons.simulation.kernels.pick, seasons.shared_clubs
-    return tau(seasons.discordant_pairs(pick(seasons.places, clubs), pick(seasons.true_places, clubs)), len(clubs))
+    errors = seasons.disagreement(pick(seasons.places, clubs), pick(seasons.true_places, clubs))
+    return tau(errors.discordant_pairs, len(clubs))
 
 
 @metric("Title open in the last round", "suspense", binary=True)
@@ -235,7 +243,7 @@ def dead_matches(seasons: Seasons) -> Counts:
 @metric("Leader loses the title", "suspense", binary=True)
 def leader_loses_title(seasons: Seasons) -> Counts:
     """The share of seasons in which the leader after the first stage is not champion."""
-    return ~same_leader(seasons.first_stage_places, seasons.places), 1
+    return seasons.disagreement(seasons.first_stage_places, seasons.places).leader > 0, 1
 
 
 @metric("One-sided matches", "suspense", sign=-1, uses_prizes=True)
@@ -247,7 +255,7 @@ def one_sided_matches(seasons: Seasons) -> Counts:
 @metric("Champion's true rank", "accuracy", sign=-1)
 def champion_rank(seasons: Seasons) -> Counts:
     """The champion's place in the true ranking, from 1."""
-    return (seasons.true_places * (seasons.places == 0)).sum(axis=0, dtype=np.int32) + 1, 1
+    return seasons.errors.leader + 1, 1
 
 
 @metric("Champion's points", "description")

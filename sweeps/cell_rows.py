@@ -1,14 +1,13 @@
 """Run a task, and lay its results out as one Arrow table: a row for each cell."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import accumulate
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from leaguesweep.engine.arrays import Doubles
+from leaguesweep.engine.arrays import Doubles, Longs, Values
 from leaguesweep.engine.clubs import club_totals, rival_numbers
 from leaguesweep.engine.formats.points import POINT
 from leaguesweep.engine.kernels import kernels_of
@@ -45,16 +44,6 @@ def cell_columns(leagues: Sequence[League]) -> dict[str, pa.Array]:
     }
 
 
-@lru_cache(maxsize=1)
-def batches_of(span: range) -> NDArray[np.int64]:
-    return np.arange(span.start, span.stop) % BATCHES
-
-
-def batch_sums(block: range, counts: NDArray[np.number] | NDArray[np.bool_]) -> NDArray[np.int64]:
-    """Of whole numbers. One block's stay below 2**53, so floats hold them exactly."""
-    return np.bincount(batches_of(block), counts[: len(block)], BATCHES).astype(np.int64)
-
-
 def batch_sizes(span: range) -> NDArray[np.int64]:
     batch = np.arange(BATCHES)
     return (span.stop - 1 - batch) // BATCHES - (span.start - 1 - batch) // BATCHES
@@ -69,7 +58,7 @@ def as_lists(values: NDArray[np.integer]) -> pa.Array:
 
 
 def run_task(task: Task) -> pa.Table:
-    recording, teams = task.job.recording, task.leagues[0].world.teams
+    kernels, recording, teams = kernels_of(task.job.engine), task.job.recording, task.leagues[0].world.teams
     metrics = [PERSISTENCE, *recording.metrics.values()]
     first_rows = list(accumulate((len(league.contests) for league in task.leagues), initial=0))
     rows = first_rows[-1]
@@ -81,16 +70,19 @@ def run_task(task: Task) -> pa.Table:
     totals_by_club: dict[int, Doubles] = {}
     rivals = [rival_numbers(league.world.strengths, recording.rivals) for league in task.leagues]
 
+    def add_to_batches(batches: Longs, block: range, whole_numbers: Values) -> None:
+        kernels.add_in_turn(batches, block.start, whole_numbers[: len(block)].astype(np.int64))
+
     def record(league: int, contest: int, block: range, seasons: Seasons) -> None:
         row = first_rows[league] + contest
         for index, metric in enumerate(metrics):
             counts, units[row, index] = metric.count(seasons)
             if metric.fractional:
                 counts, rest = np.divmod(counts.astype(float), 1)
-                fractions[row, index] += batch_sums(block, np.rint(rest * FRACTIONS_A_UNIT))
+                add_to_batches(fractions[row, index], block, np.rint(rest * FRACTIONS_A_UNIT))
             elif counts.dtype.kind == "f":
                 raise TypeError(f"{metric.name} gives fractions, so it must be declared fractional")
-            sums[row, index] += batch_sums(block, counts)
+            add_to_batches(sums[row, index], block, counts)
         if (clubs := seasons.club_identities) is not None:
             finishes = (clubs * teams + seasons.places)[:, : len(block)]
             club_places[row] = club_places.get(row, 0) + np.bincount(finishes.ravel(), minlength=teams**2)
@@ -102,7 +94,7 @@ def run_task(task: Task) -> pa.Table:
             ranks[:, row, where] = np.array([seasons.places.T, seasons.true_places.T])[:, : len(block)] + 1
 
     leagues = [(league.world, league.contests) for league in task.leagues]
-    play_seasons(kernels_of(task.job.engine), leagues, task.job.seed, task.span, record)
+    play_seasons(kernels, leagues, task.job.seed, task.span, record)
 
     columns = cell_columns(task.leagues)
     columns["first_season"] = np.full(rows, task.span.start)

@@ -77,7 +77,7 @@ class Stage:
     def matches(self) -> int:
         return sum(group.matches for group in self.groups)
 
-    @property
+    @cached_property
     def is_for_points(self) -> bool:
         """Whether some group is ranked by points, as against a stage of play-offs."""
         return any(group.pairing.ranks_by_points for group in self.groups)

@@ -7,8 +7,10 @@ from leaguesweep.engine.kernels.draws import draw_uniforms, interpolate, open_st
 from leaguesweep.engine.kernels.picking import order_of, pick, put
 from leaguesweep.engine.kernels.play import play_matrix, play_ordinal, play_poisson, shift_ratings, side_on_the_day
 from leaguesweep.engine.kernels.ranks import (
-    cross_table,
+    add_in_turn,
+    disagreement,
     discordant_pairs,
+    fill_cross_table,
     points_among,
     rank,
     refine,
@@ -21,9 +23,11 @@ also_compiled(*sequential.HELPERS)
 pair_swiss_round, shuffle_pots = kernel(sequential.pair_swiss_round), kernel(sequential.shuffle_pots)
 
 __all__ = [
-    "cross_table",
+    "add_in_turn",
+    "disagreement",
     "discordant_pairs",
     "draw_uniforms",
+    "fill_cross_table",
     "interpolate",
     "open_streams",
     "order_of",

@@ -6,7 +6,7 @@ from numpy import float32, int32, uint32, uint64
 from leaguesweep.engine.arrays import LANES, Floats, Sides, Words
 from leaguesweep.engine.kernels.compiling import inlined, kernel
 from leaguesweep.engine.kernels.elementary import ROUNDER, cos_sin_pi, minus_two_log
-from leaguesweep.engine.kernels.lanes import Lanes, fma, sqrt, view, widen
+from leaguesweep.engine.kernels.lanes import Lanes, cast, fma, sqrt, view
 from leaguesweep.engine.kernels.memory import HALF, load, load_half, store
 from leaguesweep.engine.kernels.stream import PHILOX_KEY_STEPS, PHILOX_MULTIPLIERS, PHILOX_ROUNDS
 
@@ -82,7 +82,7 @@ def draw_uniforms(seed: int, first: int, purpose: int, clubs: Sides) -> Floats:
         for s in range(0, clubs.shape[1], HALF):
             pairs, teams = (
                 view(load_half(numbers, (s,)), uint64),
-                view(widen(load_half(clubs, (row, s)), int32), uint64),
+                view(cast(load_half(clubs, (row, s)), int32), uint64),
             )
             even, odd = philox(pairs, teams, purpose, seed), philox(pairs >> 32, teams >> 32, purpose, seed)
             a, b = packed(even[0], odd[0]), packed(even[1], odd[1])
@@ -126,5 +126,5 @@ def interpolate(table: Floats, values: Floats, scale: float) -> Floats:
             position = load(values, (team, s)) * scale
             below = view((position - 0.5) + (ROUNDER + middle), int32) & 0xFFFF
             low, high = load(table, (below,)), load(table, (below + 1,))
-            store(found, (team, s), fma(position - widen(below - middle, float32), high - low, low))
+            store(found, (team, s), fma(position - cast(below - middle, float32), high - low, low))
     return found

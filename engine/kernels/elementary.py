@@ -9,7 +9,7 @@ import math
 from numpy import float32, int32
 
 from leaguesweep.engine.kernels.compiling import inlined
-from leaguesweep.engine.kernels.lanes import Lanes, fma, view, where, widen
+from leaguesweep.engine.kernels.lanes import Lanes, cast, fma, view, where
 
 # Highest power first.
 EXP2 = (0.00133908634, 0.00967603192, 0.0555035711, 0.240221075, 0.693147188, 1.0)
@@ -50,7 +50,7 @@ def exp(x: Lanes) -> Lanes:
 def minus_two_log(x: Lanes) -> Lanes:
     exponent = (view(x, int32) - ROOT_HALF_BITS) >> 23
     near_zero = view(view(x, int32) - (exponent << 23), float32) - 1
-    return fma(widen(exponent, float32), -2 * LOG_2, near_zero * polynomial(MINUS_TWO_LOG1P_OVER_X, near_zero))
+    return fma(cast(exponent, float32), -2 * LOG_2, near_zero * polynomial(MINUS_TWO_LOG1P_OVER_X, near_zero))
 
 
 @inlined

@@ -1,15 +1,15 @@
-"""Turn a uniform into a Poisson count, by inversion: in lanes where the count is small, else one by one."""
+"""Turn a uniform into a Poisson count, by inversion: in lanes where they are sure of it, else one by one."""
 
 import math
 
 from numpy import float32, int32
 
 from leaguesweep.engine.kernels.compiling import helper, inlined
-from leaguesweep.engine.kernels.elementary import clamp, exp
-from leaguesweep.engine.kernels.lanes import Lanes, fma, full, view, where
+from leaguesweep.engine.kernels.elementary import ROUNDER, clamp, exp, minus_two_log, polynomial
+from leaguesweep.engine.kernels.lanes import Lanes, fma, full, sqrt, view, where
 from leaguesweep.engine.kernels.stream import MAX_LOG_RATE
 
-# Counts below this come from the lanes. About one in 2,000 is higher at the default parameters.
+# Counts below this come from the series. About one in 2,000 is higher at the default parameters.
 MANY = 10
 MINUS_INVERSE_FACTORIALS = tuple(-1 / math.factorial(k) for k in range(MANY))
 # At this rate (54.6) even the smallest uniform gives MANY, and exp(rate) still fits a float32.
@@ -17,6 +17,19 @@ HIGHEST_LANE_LOG_RATE = 4.0
 # Under this rate (1.5e-8) even the largest uniform gives no goal.
 LOWEST_LANE_LOG_RATE = -18.0
 SEARCH_BELOW = 100.0
+
+# Fitted to SciPy's inverses, for normal quantiles z within Z_REACH and counts from 9. Highest power first.
+Z_REACH, Z_CENTRE = 4.0, 2.125
+Z_OVER_CENTRED_UNIFORM = (
+    1.25472588e-05, -4.96165414e-05, -0.000254502487, 0.0008947693, 0.00265311405,
+    -0.00816697494, -0.0294384487, 0.154966279, 0.746581265, 2.03854712,
+)  # fmt: skip
+SKEW = (-6.1524587e-05, 0.00050476925, -0.0016778036, 0.0040184817, -0.013826779, 0.16663384)
+SHIFT = (-0.0011836247, 0.007598071, -0.028431856, 0.3332032)
+LAST_TERM = -0.01418179
+# The most by which `many_goals` can be off before it is rounded down, as a polynomial in the root of the rate.
+DOUBT = (2e-6, 5e-5, 3e-3)
+HIGHEST_SURE_LOG_RATE = 13.0  # where the doubt passes half a goal
 
 
 @inlined
@@ -37,6 +50,23 @@ def few_goals(rate: Lanes, uniform: Lanes, more_blanks: Lanes) -> Lanes:
         left = fma(left, inverse, MINUS_INVERSE_FACTORIALS[k])
         goals = goals + (view(left, int32) >> 31)
     return goals
+
+
+@inlined
+def many_goals(log_rate: Lanes, uniform: Lanes) -> Lanes:
+    """A count of about MANY or more, as `any_goals` gives it. It is -1 where it lies too near another to be sure.
+
+    The quantile is expanded around the normal's z, in z over the root of the rate: see `any_goals` for the source.
+    """
+    rate = exp(clamp(log_rate, 0.0, HIGHEST_SURE_LOG_RATE))
+    depth, root = sqrt(minus_two_log(4 * uniform * (1 - uniform))), sqrt(rate)
+    z = fma(uniform, 2, -1) * polynomial(Z_OVER_CENTRED_UNIFORM, depth - Z_CENTRE)
+    normal, lean = fma(root, z, rate), z / root
+    between = normal + (fma(z * z, polynomial(SKEW, lean), polynomial(SHIFT, lean)) + LAST_TERM / normal - 0.5)
+    rounded = between + ROUNDER
+    off_centre, room = between - (rounded - ROUNDER), 0.5 - polynomial(DOUBT, root)
+    is_sure = (off_centre < room) & (0 - room < off_centre) & (depth < 2 * Z_CENTRE) & (z * z < Z_REACH**2)
+    return where(is_sure, view(rounded, int32) & 0x3FFFFF, -1)
 
 
 @inlined

@@ -124,7 +124,7 @@ def sqrt(typing: Any, x: Any) -> Any:
 
 @primitive
 def full(typing: Any, value: Any, dtype: Any) -> Any:
-    lanes: Any = LanesType(dtype.instance_type)
+    lanes: Any = LanesType(dtype.dtype)
     return lanes(value, dtype), lambda context, builder, _, args: spread(context, builder, args[0], value, lanes)
 
 
@@ -152,13 +152,22 @@ def mask_bits(typing: Any, mask: Any) -> Any:
 @primitive
 def view(typing: Any, x: Any, dtype: Any) -> Any:
     """The same bits, as another type."""
-    lanes: Any = LanesType(dtype.instance_type, x.count * x.dtype.bitwidth // dtype.instance_type.bitwidth)
+    lanes: Any = LanesType(dtype.dtype, x.count * x.dtype.bitwidth // dtype.dtype.bitwidth)
     return lanes(x, dtype), lambda context, builder, _, args: builder.bitcast(args[0], context.get_value_type(lanes))
 
 
 @primitive
-def widen(typing: Any, x: Any, dtype: Any) -> Any:
-    """Signed integers as floats, or as wider integers."""
-    lanes: Any = LanesType(dtype.instance_type, x.count)
-    emit = B.sitofp if lanes.dtype == types.float32 else B.sext
-    return lanes(x, dtype), lambda context, builder, _, args: emit(builder, args[0], context.get_value_type(lanes))
+def cast(typing: Any, x: Any, dtype: Any) -> Any:
+    """Integers or truths as floats, or as integers of another width."""
+    lanes: Any = LanesType(dtype.dtype, x.count)
+    if lanes.dtype == types.float32:
+        emit = B.sitofp
+    elif lanes.dtype.bitwidth < getattr(x.dtype, "bitwidth", 1):
+        emit = B.trunc
+    else:
+        emit = B.sext if getattr(x.dtype, "signed", False) else B.zext
+
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return args[0] if x == lanes else emit(builder, args[0], context.get_value_type(lanes))
+
+    return lanes(x, dtype), lower

@@ -9,7 +9,7 @@ from numpy import float32, float64, int32
 from leaguesweep.engine.arrays import LANES, Bytes, Floats, Ints, Sides
 from leaguesweep.engine.kernels.compiling import helper, inlined, kernel
 from leaguesweep.engine.kernels.elementary import ROUNDER, clamp, exp
-from leaguesweep.engine.kernels.goals import MANY, any_goals, dixon_coles_blanks, few_goals, lane_rate
+from leaguesweep.engine.kernels.goals import MANY, any_goals, dixon_coles_blanks, few_goals, lane_rate, many_goals
 from leaguesweep.engine.kernels.lanes import Lanes, fma, mask_bits, view, where
 from leaguesweep.engine.kernels.memory import load, side_of, store
 from leaguesweep.engine.kernels.stream import MAX_GOALS
@@ -30,16 +30,22 @@ def rate_teams(start: Floats, step: Floats, walks: Floats, date: int, ratings: F
 
 
 @helper
-def count_on(lanes: int, first: int, side: int, log_rates: Floats, luck: Floats, goals: Ints, match: int) -> None:
-    """Redo, one by one, the counts of the lanes whose bits are set."""
-    while lanes:
-        s, lanes = first + trailing_zeros(lanes), lanes & (lanes - 1)
-        count = any_goals(float64(log_rates[side, s]), float64(luck[side, s]))
-        goals[side, match, s] = min(count, MAX_GOALS)
-        if side and goals[0, match, s] == MAX_GOALS == goals[1, match, s]:
-            hosts = any_goals(float64(log_rates[0, s]), float64(luck[0, s]))
-            goals[0, match, s] -= hosts < count
-            goals[1, match, s] -= count < hosts
+def count_on(seasons: Ints, waiting: int, side: int, log_rates: Floats, luck: Floats, goals: Ints, match: int) -> None:
+    """Redo the counts of the first so many of `seasons`, which has room to fill their last lanes."""
+    seasons[waiting : waiting + LANES] = seasons[waiting - 1]
+    for first in range(0, waiting, LANES):
+        some = load(seasons, (first,))
+        counts = many_goals(load(log_rates, (side, some)), load(luck, (side, some)))
+        store(goals, (side, match, some), counts)
+        doubtful = mask_bits(counts < 0) & ((1 << min(waiting - first, LANES)) - 1)
+        while doubtful:
+            s, doubtful = seasons[first + trailing_zeros(doubtful)], doubtful & (doubtful - 1)
+            count = any_goals(float64(log_rates[side, s]), float64(luck[side, s]))
+            goals[side, match, s] = min(count, MAX_GOALS)
+            if side and goals[0, match, s] == MAX_GOALS == goals[1, match, s]:
+                hosts = any_goals(float64(log_rates[0, s]), float64(luck[0, s]))
+                goals[0, match, s] -= hosts < count
+                goals[1, match, s] -= count < hosts
 
 
 @kernel
@@ -59,7 +65,7 @@ def play_poisson(
     goals = np.empty((2, len(dates), seasons), int32)
     log_rates, luck = np.empty((2, seasons), float32), np.empty((2, seasons), float32)
     rates, ratings = np.empty((2, seasons), float32), np.empty_like(start)
-    picking = home.ndim == 2
+    picking, high_scoring = home.ndim == 2, np.empty(seasons + LANES, int32)
     for match, date in enumerate(dates):
         if picking and (match == 0 or date != dates[match - 1]):
             rate_teams(start, step, walks, date, ratings)
@@ -72,6 +78,7 @@ def play_poisson(
                 log_rate = attack - defence + base
                 store(log_rates, (side, s), log_rate)
                 store(rates, (side, s), lane_rate(log_rate))
+            waiting = 0
             for s in range(0, seasons, LANES):
                 uniform = load(uniforms, (date, side_of(own, match, s), s))
                 rate = load(rates, (side, s))
@@ -84,7 +91,11 @@ def play_poisson(
                 unfinished = mask_bits(count == MANY)
                 if unfinished:
                     store(luck, (side, s), uniform)
-                    count_on(unfinished, s, side, log_rates, luck, goals, match)
+                while unfinished:
+                    high_scoring[waiting] = s + trailing_zeros(unfinished)
+                    waiting, unfinished = waiting + 1, unfinished & (unfinished - 1)
+            if waiting:
+                count_on(high_scoring, waiting, side, log_rates, luck, goals, match)
     return goals
 
 

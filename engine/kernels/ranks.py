@@ -1,38 +1,51 @@
 """Add up results, and rank by keys."""
 
 import numpy as np
-from numpy import int32, int64
+from numpy import int8, int32, int64, uint8
 
-from leaguesweep.engine.arrays import LANES, ONE_WIN, Floats, Ints, Key, Longs, Sides
-from leaguesweep.engine.kernels.compiling import kernel
-from leaguesweep.engine.kernels.lanes import full, view, where, widen
+from leaguesweep.engine.arrays import LANES, Floats, Ints, Key, Longs, Sides, Values
+from leaguesweep.engine.kernels.compiling import inlined, kernel
+from leaguesweep.engine.kernels.lanes import Lanes, cast, full, where
 from leaguesweep.engine.kernels.memory import add, load, side_of, store
 
 
 @kernel
-def cross_table(home: Sides, away: Sides, goals: Ints, teams: int) -> Ints:
-    seasons = goals.shape[2]
-    table = np.zeros((teams, teams, seasons), int32)
+def fill_cross_table(table: Values, home: Sides, away: Sides, goals: Ints) -> None:
     for match in range(len(home)):
-        for s in range(0, seasons, LANES):
+        for s in range(0, goals.shape[2], LANES):
             i, j = side_of(home, match, s), side_of(away, match, s)
             x, y = load(goals, (0, match, s)), load(goals, (1, match, s))
-            drawn = where(x == y, 1, 0)
-            add(table, (i, j, s), where(x > y, ONE_WIN, drawn))
-            add(table, (j, i, s), where(x < y, ONE_WIN, drawn))
-    return table
+            if home.ndim == 1:
+                add(table, (0, i, j, s), cast(x > y, table.dtype))
+                add(table, (0, j, i, s), cast(x < y, table.dtype))
+                add(table, (1, min(i, j), max(i, j), s), cast(x == y, table.dtype))
+            else:  # each season's own entry costs most, so only the one that grows is touched
+                first = where((x > y) | ((x == y) & (i < j)), i, j)
+                add(table, (cast(x == y, uint8), first, first ^ i ^ j, s), full(1, table.dtype))
+
+
+@inlined
+def narrow_into(tile: Values, values: Values, s: int) -> None:
+    """One run of lanes [team, lane], in a type of which a register holds more."""
+    for team in range(len(values)):
+        store(tile, (team, 0), cast(load(values, (team, s)), tile.dtype))
 
 
 @kernel
-def points_among(table: Ints, level: Ints, win: int, draw: int) -> Ints:
+def points_among(table: Values, level: Ints, win: int, draw: int, loss: int) -> Ints:
     teams, seasons = level.shape
-    points = np.empty_like(level)
-    for i in range(teams):
-        for s in range(0, seasons, LANES):
-            own_level, record = load(level, (i, s)), full(0, int32)
+    points, levels = np.empty_like(level), np.empty((teams, LANES), uint8)
+    for s in range(0, seasons, LANES):
+        narrow_into(levels, level, s)
+        for i in range(teams):
+            wins = draws = losses = full(0, table.dtype)
             for j in range(teams):
-                record = record + where(load(level, (j, s)) == own_level, load(table, (i, j, s)), 0)
-            store(points, (i, s), (record >> 16) * win + (record & 0xFFFF) * draw)
+                counts = load(levels, (j, 0)) == load(levels, (i, 0))
+                wins = wins + where(counts, load(table, (0, i, j, s)), 0)
+                draws = draws + where(counts, load(table, (1, min(i, j), max(i, j), s)), 0)
+                if loss:
+                    losses = losses + where(counts, load(table, (0, j, i, s)), 0)
+            store(points, (i, s), cast(wins, int32) * win + cast(draws, int32) * draw + cast(losses, int32) * loss)
     return points
 
 
@@ -46,8 +59,8 @@ def tally_goals(home: Sides, away: Sides, goals: Ints, level: Ints, at_home: boo
             x, y = load(goals, (0, match, s)), load(goals, (1, match, s))
             counts = load(level, (i, s)) == load(level, (j, s))
             host, guest = (x - (y & net_mask)) & home_mask, y - (x & net_mask)
-            add(totals, (i, s), widen(where(counts, host, 0), int64))
-            add(totals, (j, s), widen(where(counts, guest, 0), int64))
+            add(totals, (i, s), cast(where(counts, host, 0), int64))
+            add(totals, (j, s), cast(where(counts, guest, 0), int64))
     return totals
 
 
@@ -72,8 +85,8 @@ def tally_opponents(home: Sides, away: Sides, goals: Ints, values: Longs, win: i
             i, j = side_of(home, match, s), side_of(away, match, s)
             x, y = load(goals, (0, match, s)), load(goals, (1, match, s))
             not_won = where(x == y, draw, loss)
-            add(totals, (i, s), load(values, (j, s)) * widen(where(x > y, win, not_won), int64))
-            add(totals, (j, s), load(values, (i, s)) * widen(where(x < y, win, not_won), int64))
+            add(totals, (i, s), load(values, (j, s)) * cast(where(x > y, win, not_won), int64))
+            add(totals, (j, s), load(values, (i, s)) * cast(where(x < y, win, not_won), int64))
     return totals
 
 
@@ -107,17 +120,45 @@ def refine(level: Ints, key: Key) -> Ints:
     return finer
 
 
-@kernel
-def discordant_pairs(one: Ints | Floats, other: Ints | Floats) -> Ints:
-    teams, seasons = one.shape
-    pairs = np.empty(seasons, int32)
-    for s in range(0, seasons, LANES):
-        count = full(0, int32)
-        for i in range(teams):
-            x, y = load(one, (i, s)), load(other, (i, s))
-            for j in range(i):
-                # Adding 0 takes the sign off a -0.0.
-                signs = view(load(one, (j, s)) - x + 0, int32) ^ view(load(other, (j, s)) - y + 0, int32)
-                count = count - (signs >> 31)
-        store(pairs, (s,), count)
+@inlined
+def opposed_pairs(one: Values, other: Values, s: int, counter: type) -> Lanes:
+    """`counter` is an integer type as wide as the values."""
+    pairs = full(0, int32)
+    for i in range(len(one)):
+        x, y, own = load(one, (i, s)), load(other, (i, s)), full(0, counter)
+        for j in range(i):
+            own = own + cast((load(one, (j, s)) < x) ^ (load(other, (j, s)) < y), counter)
+        pairs = pairs + cast(own, int32)
     return pairs
+
+
+@kernel
+def discordant_pairs(one: Floats, other: Floats) -> Ints:
+    pairs = np.empty(one.shape[1], int32)
+    for s in range(0, len(pairs), LANES):
+        store(pairs, (s,), opposed_pairs(one, other, s, int32))
+    return pairs
+
+
+@kernel
+def disagreement(one: Ints, other: Ints) -> Ints:
+    teams, seasons = one.shape
+    found, ones, others = np.empty((3, seasons), int32), np.empty((teams, LANES), int8), np.empty((teams, LANES), int8)
+    for s in range(0, seasons, LANES):
+        narrow_into(ones, one, s)
+        narrow_into(others, other, s)
+        distance, leader = full(0, int32), full(0, int8)
+        for i in range(teams):
+            x, y = load(ones, (i, 0)), load(others, (i, 0))
+            distance, leader = distance + cast(where(x > y, x - y, y - x), int32), where(x == 0, y, leader)
+        for row, values in enumerate((opposed_pairs(ones, others, 0, int8), distance, cast(leader, int32))):
+            store(found, (row, s), values)
+    return found
+
+
+@kernel
+def add_in_turn(sums: Longs, first: int, values: Longs) -> None:
+    turn = first % len(sums)
+    for value in values:
+        sums[turn] += value
+        turn = turn + 1 if turn + 1 < len(sums) else 0

@@ -7,7 +7,6 @@ from scipy import special, stats
 from leaguesweep.engine.arrays import (
     AS_THEY_STAND,
     BY_POINTS,
-    ONE_WIN,
     Bytes,
     Doubles,
     Floats,
@@ -197,19 +196,18 @@ def play_matrix(start: Floats, uniforms: Floats, cuts: Floats, dates: Ints, home
     return np.array([luck >= wins_from, luck < loses_below], np.int32)
 
 
-def cross_table(home: Sides, away: Sides, goals: Ints, teams: int) -> Ints:
-    """[i, j, season]: i's record against j, as wins * ONE_WIN + draws."""
-    table, seasons = np.zeros((teams, teams, goals.shape[2]), np.int32), np.arange(goals.shape[2])
-    records = np.where(goals > goals[::-1], ONE_WIN, goals == goals[::-1]).astype(np.int32)
-    np.add.at(table, (by_season(home), by_season(away), seasons), records[0])
-    np.add.at(table, (by_season(away), by_season(home), seasons), records[1])
-    return table
+def fill_cross_table(table: Values, home: Sides, away: Sides, goals: Ints) -> None:
+    """Count i's wins over j in `table[0, i, j, season]`. Their draws go in table[1], where i is the lower number."""
+    i, j, seasons = by_season(home), by_season(away), np.arange(goals.shape[2])
+    np.add.at(table[0], (i, j, seasons), goals[0] > goals[1])
+    np.add.at(table[0], (j, i, seasons), goals[0] < goals[1])
+    np.add.at(table[1], (np.minimum(i, j), np.maximum(i, j), seasons), goals[0] == goals[1])
 
 
-def points_among(table: Ints, level: Ints, win: int, draw: int) -> Ints:
-    """Each team's points, by a cross table, against the teams on its own level."""
-    wins, draws = np.divmod((table * (level[:, None] == level)).sum(axis=1, dtype=np.int32), ONE_WIN)
-    points: Ints = wins * win + draws * draw
+def points_among(table: Values, level: Ints, win: int, draw: int, loss: int) -> Ints:
+    """Each team's points against the teams on its own level, by a cross table whose type can count its matches."""
+    wins, draws = table.astype(np.int32) * (level[:, None] == level)
+    points: Ints = (wins * win + draws * draw + (wins * loss + draws * draw).swapaxes(0, 1)).sum(1, dtype=np.int32)
     return points
 
 
@@ -266,6 +264,16 @@ def discordant_pairs(one: Ints | Floats, other: Ints | Floats) -> Ints:
     i, j = np.tril_indices(len(one), -1)
     pairs: Ints = ((one[i] > one[j]) != (other[i] > other[j])).sum(axis=0, dtype=np.int32)
     return pairs
+
+
+def disagreement(one: Ints, other: Ints) -> Ints:
+    """Of two sets of places: [their discordant pairs, their distance, or one's leader's other place; season]."""
+    return np.array([discordant_pairs(one, other), abs(one - other).sum(0), (other * (one == 0)).sum(0)], np.int32)
+
+
+def add_in_turn(sums: Longs, first: int, values: Longs) -> None:
+    """Deal the values out to the sums, in a circle, as if `first` had been dealt before."""
+    np.add.at(sums, (first + np.arange(len(values))) % len(sums), values)
 
 
 def settle_points(bounds: Ints, home: Sides, away: Sides, goals: Ints, to_win: int, to_draw: int) -> None:

@@ -70,7 +70,7 @@ class Playing:
         table, misplaced = season.final_table(), np.zeros((3, 2), np.int64)
         if self.stopped_places is not None:
             played, stopped = (
-                self.kernels.discordant_pairs(places, season.true_places)[:count].astype(np.int64)
+                self.kernels.disagreement(places, season.true_places)[0, :count].astype(np.int64)
                 for places in (table.places, season.in_every_season(self.stopped_places))
             )
             misplaced[:] = [(pairs.sum(), pairs @ pairs) for pairs in (played, stopped, played - stopped)]
