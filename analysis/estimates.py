@@ -7,8 +7,8 @@ A race cannot afford DuckDB at every checkpoint, so batch errors, paired errors 
 from dataclasses import dataclass
 
 import numpy as np
+import scipy  # which loads each part on first use
 from numpy.typing import ArrayLike, NDArray
-from scipy import special
 
 from leaguesweep.engine.arrays import Doubles
 from leaguesweep.engine.metrics import Metric
@@ -22,13 +22,13 @@ def degrees_of_freedom(seasons: int) -> int:
 
 
 def student_t(df: ArrayLike, tail: ArrayLike = TAIL) -> Doubles:
-    t: Doubles = -special.stdtrit(np.asarray(df, float), np.asarray(tail, float))
+    t: Doubles = -scipy.special.stdtrit(np.asarray(df, float), np.asarray(tail, float))
     return t
 
 
 def wilson_interval(share: Doubles, seasons: ArrayLike) -> tuple[Doubles, Doubles]:
     """The 95% interval of a share of seasons, which holds near 0 and 1 too."""
-    pull = special.ndtri(TAIL) ** 2 / np.asarray(seasons, float)
+    pull = scipy.special.ndtri(TAIL) ** 2 / np.asarray(seasons, float)
     centre = (share + pull / 2) / (1 + pull)
     reach = np.sqrt(pull * np.abs(share * (1 - share)) + pull**2 / 4) / (1 + pull)
     return np.clip(centre - reach, 0, share), np.clip(centre + reach, share, 1)

@@ -4,6 +4,7 @@ import atexit
 import gc
 import io
 import logging
+import os
 import signal
 import sys
 from typing import Annotated
@@ -65,6 +66,7 @@ def call(application: typer.Typer, name: str) -> None:
     # Collecting the libraries' long-lived objects, as they load and again at exit, costs half a second.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small, and its threads spin as it loads
     # Where output has a legacy code page, as a Windows pipe does, a club's name may not fit it.
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):

@@ -109,6 +109,7 @@ def play_block(luck: Luck, leagues: dict[int, tuple[World, Trees]], block: range
 def let_malloc_keep_large_blocks() -> None:
     """glibc hands them back to the system, only to fault them in again, until one this large has been freed."""
     np.empty(31 << 20, np.uint8)
+    np.empty(30 << 20, np.uint8)
 
 
 def blocks_of(span: range, team_dates: int) -> Iterator[tuple[range, range]]:

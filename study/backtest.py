@@ -7,6 +7,7 @@ from functools import cache, partial
 
 import numpy as np
 import polars as pl
+from threadpoolctl import threadpool_limits
 
 from leaguesweep.analysis.matches.seasons import RealSeason, usable
 from leaguesweep.analysis.ratings.fitting import Method, fit_season, method_of
@@ -23,9 +24,12 @@ from leaguesweep.study.arguments import Source
 from leaguesweep.study.display import Charted, Displayed
 from leaguesweep.study.selection import ResultsSources, Selection, listed
 from leaguesweep.study.user_files import write_page
+from leaguesweep.sweeps.cores import usable_cores
 from leaguesweep.sweeps.executors import Progress
+from leaguesweep.sweeps.overlap import overlapped
 
 RHOS = (0.1, 0.25, 0.45, 0.6, 0.75, 0.9, 0.99)
+THREADS_FROM_TEAMS = 48  # smaller fits spend their time in Python
 SCORES = ("logloss", "accuracy", "rps", "brier", "logloss_gap")
 
 log = logging.getLogger(__name__)
@@ -112,6 +116,21 @@ def with_rounds_to_forecast(season: RealSeason, method: Method) -> RealSeason:
     return season
 
 
+def walks_forward(season: RealSeason, settings: Sequence[tuple[Method, float | None]]) -> list[pl.DataFrame]:
+    """The scores of each method, with its lambda, on each tested match."""
+
+    def scored(setting: tuple[Method, float | None]) -> pl.DataFrame:
+        method, lambda_ = setting
+        walk = WalkForward.of(season, method)
+        keys = {"model": method.model, "rho": float(method.rho), "lambda": lambda_, "match": walk.tested}
+        return pl.DataFrame({**keys, **scores(walk.forecast(lambda_), walk.outcomes)})
+
+    if len(season.teams) < THREADS_FROM_TEAMS:
+        return [*map(scored, settings)]
+    with threadpool_limits(1):  # or BLAS's own threads would compete with ours
+        return [*overlapped(scored, settings, usable_cores())]
+
+
 def free_ratings(seasons: Sequence[RealSeason]) -> pl.DataFrame:
     frames = [pl.DataFrame()]
     for season in seasons:
@@ -171,21 +190,15 @@ def backtest(
         name: Method(name, correlated.rho if "rho" in MODELS[name].settable else 0, paper) for name in LIKELIHOODS
     }
     rhos = sorted({*RHOS, correlated.rho}) if len(pairs) > 1 else [correlated.rho]
-    tuned, frames = cache(tune), []
+    every_method = dict.fromkeys([*methods.values(), *(replace(correlated, rho=value) for value in rhos)])
+    tuned, frames = cache(tune), list[pl.DataFrame]()
     for number, (season, tuner) in enumerate(pairs):
         if progress:
             progress(number, len(pairs))
-        for method in {*methods.values(), *(replace(correlated, rho=value) for value in rhos)}:
-            walk, used = WalkForward.of(season, method), tuned(tuner, method) if tuner else lambda_
-            keys = {
-                "season": number,
-                "model": method.model,
-                "rho": float(method.rho),
-                "lambda": used,
-                "match": walk.tested,
-            }
-            frames.append(pl.DataFrame({**keys, **scores(walk.forecast(used), walk.outcomes)}))
-        priced = walk.tested[~np.isnan(season.chances[walk.tested, 0])]
+        settings = [(method, tuned(tuner, method) if tuner else lambda_) for method in every_method]
+        frames += (frame.with_columns(season=pl.lit(number, pl.Int64)) for frame in walks_forward(season, settings))
+        tested = frames[-1]["match"].to_numpy()
+        priced = tested[~np.isnan(season.chances[tested, 0])]
         if len(priced):
             frames.append(
                 pl.DataFrame(

@@ -16,7 +16,9 @@ from leaguesweep.engine.words import listing
 from leaguesweep.sweeps.spec.schema import hyphenated
 
 TOLERANCE = 1e-8
+TUNING_TOLERANCE = 1e-4  # of a step, which leaves an error of about its square
 MAX_TUNINGS = 200
+VALUES_AT_ONCE = 100_000  # fits are taken together while their arrays stay in the processor's cache
 # Lambda is tuned as if two more ratings of this size had been seen. That keeps it finite for a few rounds of
 # results, which may show no spread at all.
 TYPICAL_VARIANCE = 0.1
@@ -69,7 +71,9 @@ class Fits:
                     f"{season}: the matches to fit have no {name}, so the model has no fit. Give more matches"
                 )
 
-    def solve(self, lambdas: Doubles, start: Doubles | None = None) -> tuple[Doubles, Doubles]:
+    def solve(
+        self, lambdas: Doubles, start: Doubles | None = None, tolerance: float = TOLERANCE
+    ) -> tuple[Doubles, Doubles]:
         """The parameters [fit, parameter], and the negated Hessian there."""
         likelihood = self.likelihood
         if start is None:
@@ -78,16 +82,17 @@ class Fits:
             start[:, INTERCEPT] = likelihood.first_intercept
         precision = lambdas[:, None, None] * self.penalty + (0 if lambdas.all() else self.centring)
         is_fixed = likelihood.fixes_intercept(self.method.paper and bool(lambdas.all()))
-        return self.climb(start, 0.0, precision, HOME if is_fixed else INTERCEPT)
+        return self.climb(start, 0.0, precision, HOME if is_fixed else INTERCEPT, tolerance)
 
     def climb(
-        self, start: Doubles, centre: Doubles | float, precision: Doubles, first_free: int
+        self, start: Doubles, centre: Doubles | float, precision: Doubles, first_free: int, tolerance: float = TOLERANCE
     ) -> tuple[Doubles, Doubles]:
         """Likewise, under any normal prior. The parameters before `first_free` stay as they start."""
         likelihood, parameters, free = self.likelihood, start.copy(), slice(first_free, None)
         for _ in range(MAX_STEPS):
             gradient, hessian = likelihood.derivatives(parameters, self.used)
-            gradient, hessian = gradient - np.einsum("fij,fj->fi", precision, parameters - centre), hessian + precision
+            gradient -= np.matvec(precision, parameters - centre)
+            hessian += precision
             try:
                 step = np.linalg.solve(hessian[:, free, free], gradient[:, free, None])[..., 0]
             except np.linalg.LinAlgError:
@@ -95,7 +100,7 @@ class Fits:
             longest = np.abs(step).max(axis=1, keepdims=True)
             room = likelihood.room_for(step, parameters)
             parameters[:, free] += step * np.minimum(1 / np.maximum(longest, 1), room)
-            if longest.max() < TOLERANCE:
+            if longest.max() < tolerance:
                 return parameters, hessian
         raise self.failure(parameters)
 
@@ -108,12 +113,26 @@ class Fits:
         )
         return InputError(f"{season}: the fit does not converge: {cause}. Use a larger lambda, or let it be tuned")
 
+    def solve_in_turn(self, lambda_: float | None) -> Doubles:
+        """The parameters of fits that see more and more matches. Without a lambda, each tunes its own."""
+        count = max(VALUES_AT_ONCE // (self.likelihood.size**2 + 2 * self.used.shape[1]), 1)
+        found: list[Doubles] = []
+        for first in range(0, len(self.used), count):
+            some = replace(self, used=self.used[first : first + count])
+            start = np.tile(found[-1][-1], (len(some.used), 1)) if found else None
+            lambdas, start = some.tuning(start) if lambda_ is None else (np.full(len(some.used), float(lambda_)), start)
+            found.append(some.solve(lambdas, start)[0])
+        return np.concatenate(found)
+
     def tuned(self) -> Doubles:
-        """For each fit, the lambda under which its matches are most likely, by MacKay's fixed point."""
-        lambdas, parameters = np.full(len(self.used), 1 / TYPICAL_VARIANCE), None
+        return self.tuning(None)[0]
+
+    def tuning(self, parameters: Doubles | None) -> tuple[Doubles, Doubles | None]:
+        """For each fit, the lambda under which its matches are most likely, by MacKay's fixed point, and a start."""
+        lambdas = np.full(len(self.used), 1 / TYPICAL_VARIANCE)
         ratings, typical = self.likelihood.size - RATINGS, TYPICAL_VARIANCE * self.likelihood.variance_scale(self.used)
         for _ in range(MAX_TUNINGS):
-            parameters, hessian = self.solve(lambdas, parameters)
+            parameters, hessian = self.solve(lambdas, parameters, TUNING_TOLERANCE)
             determined = ratings - lambdas * np.einsum("fij,ij->f", np.linalg.inv(hessian), self.penalty)
             spread = np.einsum("fi,fi->f", parameters @ self.penalty, parameters)
             better = (determined + 2) / (spread + 2 * typical)
@@ -121,7 +140,7 @@ class Fits:
             if not moving.any():
                 break
             lambdas = np.where(moving, better, lambdas)
-        return lambdas
+        return lambdas, parameters
 
 
 @dataclass(frozen=True, eq=False)

@@ -64,8 +64,7 @@ class WalkForward:
 
     def forecast(self, lambda_: float | None) -> Doubles:
         """[tested match, outcome]. Without a lambda, each refit tunes its own on the matches before it."""
-        lambdas = self.fits.tuned() if lambda_ is None else np.full(len(self.fits.used), lambda_, float)
-        return self.chances(self.fits.solve(lambdas)[0])
+        return self.chances(self.fits.solve_in_turn(lambda_))
 
     @property
     def outcomes(self) -> Longs:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import linalg
+import scipy  # which loads each part on first use
 
 from leaguesweep.analysis.matches.pyramid import Pyramid, Year, newcomers
 from leaguesweep.analysis.matches.seasons import RealSeason
@@ -100,11 +100,13 @@ class Filter:
         of_rest = np.column_stack([of_leagues, is_new * self.spreads[leagues]])
 
         ratings, rest = self.kinds * len(leagues), len(self.spreads) + 1
-        step = linalg.block_diag(np.eye(RATINGS), np.kron(np.eye(self.kinds), stayed * kept[:, None]), np.eye(rest))
+        step = scipy.linalg.block_diag(
+            np.eye(RATINGS), np.kron(np.eye(self.kinds), stayed * kept[:, None]), np.eye(rest)
+        )
         step[RATINGS : RATINGS + ratings, -rest:] = np.tile(of_rest, (self.kinds, 1))
         variances = self.spreads[leagues] ** 2 * np.where(is_new, NEWCOMER_VARIANCE, 1 - kept**2)
         within_club = np.array([[1, self.method.rho], [self.method.rho, 1]])[: self.kinds, : self.kinds]
-        noise = linalg.block_diag(
+        noise = scipy.linalg.block_diag(
             np.eye(RATINGS) * SETTINGS_DRIFT**2 * elapsed,
             np.kron(within_club, np.diag(variances)),
             np.zeros((rest, rest)),
@@ -117,7 +119,7 @@ class Filter:
             return prior, None
         fits = Fits.of(season, self.method, np.full((1, len(season.home)), 1 / self.dispersion))
         seen = slice(fits.likelihood.size)
-        centre, precision = prior.mean[None, seen], linalg.inv(prior.covariance[seen, seen])
+        centre, precision = prior.mean[None, seen], scipy.linalg.inv(prior.covariance[seen, seen])
         mode, (hessian,) = fits.climb(centre, centre, precision[None], HOME if self.is_drawless else INTERCEPT)
         gain = prior.covariance[:, seen] @ precision
         learnt = prior.covariance[seen, seen] - np.linalg.inv(hessian)

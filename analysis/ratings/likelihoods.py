@@ -12,7 +12,7 @@ from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse, special
+from scipy import special
 
 from leaguesweep.analysis.matches.seasons import RealSeason
 from leaguesweep.engine.arrays import Doubles, Longs
@@ -30,14 +30,14 @@ def dependence_range(rates: Doubles) -> tuple[Doubles, Doubles]:
 
 @dataclass(frozen=True, eq=False)
 class Likelihood(ABC):
-    """`signs` are those of the intercept, the home advantage, a side's first rating and its rival's last."""
+    """A predictor has a side's first rating less its rival's last, and the intercept and home advantage with `signs`."""
 
     season: RealSeason
     kinds: ClassVar[tuple[str, ...]]
-    signs: ClassVar[tuple[tuple[int, ...], tuple[int, ...]]]  # in the home predictor, and in the away one
+    signs: ClassVar[tuple[tuple[int, int], tuple[int, int]]]  # in the home predictor, and in the away one
 
     @abstractmethod
-    def slope_and_curvature(self, predictors: Doubles) -> tuple[Doubles, Doubles]:
+    def slope_and_curvature(self, predictors: Doubles, used: Doubles) -> tuple[Doubles, Doubles]:
         """The log-likelihood's first and negated second derivative by each predictor."""
 
     @abstractmethod
@@ -77,47 +77,59 @@ class Likelihood(ABC):
         return RATINGS + len(self.season.teams) * len(self.kinds)
 
     @cached_property
-    def terms(self) -> tuple[NDArray[np.int64], Doubles]:
-        """The four parameters in each predictor, and their signs: all home predictors, then all away ones."""
-        home, away = RATINGS + self.season.home, RATINGS + self.season.away
-        own = np.concatenate([home, away])
-        other = np.concatenate([away, home]) + len(self.season.teams) * (len(self.kinds) - 1)
-        columns = np.column_stack([np.full_like(own, INTERCEPT), np.full_like(own, HOME), own, other])
-        return columns, np.repeat(np.array(self.signs, float), len(home), axis=0)
+    def sides(self) -> Longs:
+        """[side, match]"""
+        return np.array([self.season.home, self.season.away], np.int64)
 
     @cached_property
-    def design(self) -> sparse.csc_array:
-        """[parameter, predictor]"""
-        columns, signs = self.terms
-        return sparse.csc_array(
-            (signs.ravel(), columns.ravel(), 4 * np.arange(len(signs) + 1)), (self.size, len(signs))
-        )
+    def pairs(self) -> Longs:
+        """Each predictor's place in a flat [side, team, rival]."""
+        teams = len(self.season.teams)
+        pairs: Longs = ((np.arange(2)[:, None] * teams + self.sides) * teams + self.sides[::-1]).ravel()
+        return pairs
 
-    @cached_property
-    def outer_products(self) -> sparse.csc_array:
-        """[pair of parameters, predictor]"""
-        columns, signs = self.terms
-        pairs, products = (
-            columns[:, :, None] * self.size + columns[:, None],
-            signs[:, :, None] * signs[:, None],
-        )
-        return sparse.csc_array(
-            (products.ravel(), pairs.ravel(), 16 * np.arange(len(signs) + 1)), (self.size**2, len(signs))
-        )
+    @property
+    def ratings(self) -> tuple[slice, slice]:
+        """Among the parameters: the ratings that raise a side's predictor, and those that lower its rival's."""
+        teams = len(self.season.teams)
+        return slice(RATINGS, RATINGS + teams), slice(self.size - teams, self.size)
 
     def predictors(self, parameters: Doubles) -> Doubles:
         """[fit, side, match]"""
-        columns, signs = self.terms
-        values: Doubles = np.einsum("fpk,pk->fp", parameters[:, columns], signs)
-        return values.reshape(len(parameters), 2, -1)
+        own, other = (parameters[:, some] for some in self.ratings)
+        values: Doubles = own.take(self.sides, axis=1) - other.take(self.sides, axis=1)[:, ::-1]
+        values += (parameters[:, :RATINGS] @ np.transpose(self.signs))[..., None]
+        return values
+
+    def by_pair(self, values: Doubles) -> Doubles:
+        """Add up values [fit, side, match] as [fit, side, team, rival]."""
+        teams = len(self.season.teams)
+        sums = [np.bincount(self.pairs, own.ravel(), 2 * teams**2) for own in values]
+        return np.reshape(sums, (len(values), 2, teams, teams))
+
+    def by_parameter(self, teams: Doubles, rivals: Doubles) -> Doubles:
+        """[..., parameter]: from sums [..., side, team] by each side's team and by its rival, with their signs."""
+        sums, (own, other) = np.zeros((*teams.shape[:-2], self.size)), self.ratings
+        sums[..., :RATINGS] = teams.sum(axis=-1) @ self.signs
+        sums[..., own] += teams.sum(axis=-2)
+        sums[..., other] -= rivals.sum(axis=-2)
+        return sums
 
     def derivatives(self, parameters: Doubles, used: Doubles) -> tuple[Doubles, Doubles]:
         """The gradient and the negated Hessian, over the matches that `used[fit, match]` marks."""
-        slope, curvature = self.slope_and_curvature(self.predictors(parameters))
-        fits = len(parameters)
-        gradient = (self.design @ (slope * used[:, None]).reshape(fits, -1).T).T
-        hessian = (self.outer_products @ (curvature * used[:, None]).reshape(fits, -1).T).T.reshape(fits, self.size, -1)
-        return gradient, hessian
+        slope, curvature = (
+            self.by_pair(values * used[:, None])
+            for values in self.slope_and_curvature(self.predictors(parameters), used)
+        )
+        hessian, (own, other) = np.zeros((len(parameters), self.size, self.size)), self.ratings
+        links, diagonal = curvature.sum(axis=1), np.arange(self.size)
+        hessian[:, own, other] -= links
+        hessian[:, other, own] -= links.swapaxes(1, 2)
+        hessian[:, diagonal, diagonal] -= hessian.sum(axis=2)  # moving all ratings alike changes nothing
+        signs = np.transpose(self.signs)[..., None]
+        border = self.by_parameter(*(curvature.sum(axis=axis)[:, None] * signs for axis in (3, 2)))
+        hessian[:, :RATINGS], hessian[:, :, :RATINGS] = border, border.swapaxes(1, 2)
+        return self.by_parameter(slope.sum(axis=3), slope.sum(axis=2)), hessian
 
     def dependence(self, predictors: Doubles, used: Doubles) -> tuple[Doubles, Doubles] | None:
         """For each fit, Dixon and Coles's, and its standard error. None in the other models."""
@@ -139,9 +151,9 @@ class PoissonLikelihood(Likelihood):
     """The predictors are the log rates, c + h + a_i - d_j and c + a_j - d_i."""
 
     kinds = CorrelatedPoisson.rating_kinds
-    signs = (1, 1, 1, -1), (1, 0, 1, -1)
+    signs = (1, 1), (1, 0)
 
-    def slope_and_curvature(self, predictors: Doubles) -> tuple[Doubles, Doubles]:
+    def slope_and_curvature(self, predictors: Doubles, used: Doubles) -> tuple[Doubles, Doubles]:
         rates = np.exp(predictors)
         return np.subtract(self.season.goals, rates, dtype=float), rates
 
@@ -203,15 +215,11 @@ class DixonColesLikelihood(PoissonLikelihood):
                 break
         return t, information**-0.5
 
-    def derivatives(self, parameters: Doubles, used: Doubles) -> tuple[Doubles, Doubles]:
-        gradient, hessian = super().derivatives(parameters, used)
-        predictors = self.predictors(parameters)
+    def slope_and_curvature(self, predictors: Doubles, used: Doubles) -> tuple[Doubles, Doubles]:
+        slope, curvature = super().slope_and_curvature(predictors, used)
         moved = self.dependence(predictors, used)[0][:, None] * self.weights(predictors) * (used[:, self.low] > 0)
-        slope = np.zeros_like(predictors)
-        slope[..., self.low] = (used[:, self.low] * moved / (1 + moved))[:, None] * (
-            self.season.goals[:, self.low] == 0
-        )
-        return gradient + (self.design @ slope.reshape(len(used), -1).T).T, hessian
+        slope[..., self.low] += (moved / (1 + moved))[:, None] * (self.season.goals[:, self.low] == 0)
+        return slope, curvature
 
 
 class OrdinalLikelihood(Likelihood):
@@ -221,13 +229,13 @@ class OrdinalLikelihood(Likelihood):
     """
 
     kinds = Ordinal.rating_kinds
-    signs = (-1, 1, 1, -1), (-1, -1, 1, -1)
+    signs = (-1, 1), (-1, -1)
 
     @cached_property
     def has_draws(self) -> bool:
         return bool((self.season.outcomes == 1).any())
 
-    def slope_and_curvature(self, predictors: Doubles) -> tuple[Doubles, Doubles]:
+    def slope_and_curvature(self, predictors: Doubles, used: Doubles) -> tuple[Doubles, Doubles]:
         goals, chance = self.season.goals, special.expit(predictors)
         won, not_lost = goals > goals[::-1], goals >= goals[::-1]
         return won - not_lost * chance, not_lost * chance * (1 - chance)

@@ -1,7 +1,7 @@
 """The plots of a backtest over many seasons."""
 
 import polars as pl
-from scipy import special
+import scipy  # which loads each part on first use
 
 from leaguesweep.analysis.ratings.calibration import Z
 from leaguesweep.analysis.report import charts, guide
@@ -91,7 +91,9 @@ def correlation_helps(by_rho: pl.DataFrame) -> Section:
     rho, share = charts.axis("rho", "rho"), charts.axis("share", "Share of seasons, %")
     seasons = by_rho["seasons"][0]
     won = by_rho["share"].to_numpy() * seasons
-    exact = special.betaincinv([won + 1e-12, won + 1], [seasons - won + 1, seasons - won + 1e-12], [[0.025], [0.975]])
+    exact = scipy.special.betaincinv(
+        [won + 1e-12, won + 1], [seasons - won + 1, seasons - won + 1e-12], [[0.025], [0.975]]
+    )
     data = by_rho.with_columns(pl.col("share", "share_se") * 100, low=100 * exact[0], high=100 * exact[1])
     tip = charts.facts(rho="rho {}"), charts.estimate("Seasons won, %", "share", "share_se")
     spec = charts.chart([charts.line(rho, share), charts.bars(rho, share), charts.points(rho, share)], tip)

@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 import numba
 from filelock import FileLock
 from numba.core import caching
+from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
 from leaguesweep.engine.kernels.cache import cache_folder
@@ -53,6 +54,11 @@ class KernelCache(caching.FunctionCache):  # type: ignore[misc]
         self._cache_file = CheckedFiles(
             self.cache_path, self._impl.filename_base, self._impl.locator.get_source_stamp()
         )
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """numba would first load all that it needs to compile, which takes longer than a small run."""
+        rtsys.initialize(context)
+        return self._load_overload(signature, context)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with contextlib.suppress(OSError):  # it is then compiled again next time

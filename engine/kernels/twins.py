@@ -1,8 +1,8 @@
 """What each compiled kernel does, in plain NumPy. `--engine numpy` runs on these."""
 
 import numpy as np
+import scipy  # which loads each part on first use
 from numpy.typing import NDArray
-from scipy import special, stats
 
 from leaguesweep.engine.arrays import (
     AS_THEY_STAND,
@@ -138,8 +138,8 @@ def poisson_quantile(log_rate: Doubles, uniform: Floats) -> Doubles:
         chance *= rate / count
         left -= chance
     many, vast = (goals == 12) & (rate < 1e6), rate >= 1e6
-    goals[many] = stats.poisson.ppf(uniform[many], rate[many])
-    z = special.ndtri(uniform[vast].astype(np.float64))
+    goals[many] = scipy.stats.poisson.ppf(uniform[many], rate[many])
+    z = scipy.special.ndtri(uniform[vast].astype(np.float64))
     goals[vast] = np.floor(rate[vast] + np.sqrt(rate[vast]) * z + (2 + z**2) / 6)
     return goals
 
@@ -184,7 +184,7 @@ def play_ordinal(
 ) -> Ints:
     """Results [side, match, season] as 1-0, 0-0 or 0-1. The one rating is stored as attack."""
     host, guest = (side_on_the_day(start, step, walks, uniforms, dates, side) for side in (home, away))
-    lead = host[0] - guest[0] + home_advantage + special.logit(host[2].astype(np.float64))
+    lead = host[0] - guest[0] + home_advantage + scipy.special.logit(host[2].astype(np.float64))
     return np.array([lead > intercept, lead < -intercept], np.int32)
 
 
