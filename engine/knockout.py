@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from leaguesweep.engine.arrays import Ints, Sides, swapped
+from leaguesweep.engine.arrays import Ints, Sides, in_order, swapped
 from leaguesweep.engine.entrants import Entrants
 from leaguesweep.engine.formats.brackets import Bracket, Redraw
 from leaguesweep.engine.kernels.stream import Purpose
@@ -61,8 +61,8 @@ def play_bracket(bracket: Bracket, entrants: Entrants, slots: Sides) -> Finish:
         played += legs
         winners += count
 
-    merit = np.empty(slots.shape, np.float32)
-    kernels.put(merit, seeds[rows.finish], np.repeat(-rows.levels.astype(np.float32)[:, None], slots.shape[1], axis=1))
+    level = np.empty(slots.shape, np.int32)
+    kernels.put(level, seeds[rows.finish], np.repeat(rows.levels[:, None], slots.shape[1], axis=1))
     if before:  # the seeding list breaks no tie, unless the stage's rules say so
-        merit -= np.arange(size, dtype=np.float32)[:, None] / size
-    return Finish(teams, kernels.rank(merit), entrants.dates[rows.last_rounds], played)
+        level = kernels.refine(level, -in_order(*level.shape).astype(np.int32))
+    return Finish(teams, level, entrants.dates[rows.last_rounds], played)

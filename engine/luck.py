@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from leaguesweep.engine.arrays import Floats, Ints, Refine, Sides, Words, in_order, is_settled
+from leaguesweep.engine.arrays import Floats, Ints, Refine, Sides, in_order, is_settled
 from leaguesweep.engine.kernels import Kernels
 from leaguesweep.engine.kernels.stream import REDRAW, Purpose
 
@@ -44,41 +44,34 @@ class Luck:
         seed: int,
         seasons: range,
         calendars: Collection[int],
+        drifts: bool,
     ) -> None:
         self.kernels, self.seed, self.first, self.calendars = kernels, seed, seasons.start, calendars
         self.shape, self.mix = (clubs, len(seasons)), np.array(mix, np.float32)
-        self.kinds = 2 if any(mix) else 1
+        self.kinds, self.drifts = 2 if any(mix) else 1, drifts
         self.clubs: Sides | None = None
         self.spread: Floats | None = None  # of a pool's strengths, before some were left out
 
         self.streams = kernels.open_streams(seed, self.first, int(Purpose.SEASON), *self.shape)
-        (self.volatility, self.reputation), table_lots = self.draw_from(self.streams, INDEPENDENT)
-        self.ratings, self.first_uniforms = self.draw_from(self.streams, self.mix)
+        self.volatility, self.reputation, table_lots = kernels.draw(self.streams, INDEPENDENT)
+        opening = kernels.draw(self.streams, self.mix)
+        self.ratings, self.first_uniforms = opening[:2], opening[2]
         self.drawn: dict[int, Floats] = {Purpose.TABLE_LOTS: table_lots}
+        self.whole_lots: dict[int, Ints] = {}
 
     @cached_property
     def dates(self) -> Dates:
         """Drawn only when the teams have their seats, which is faster than moving it there."""
-        streams, dates, shape = self.streams.copy(), max(2, *self.calendars), self.streams.shape[1:]
-        walks, uniforms = np.empty((dates, 2, *shape), np.float32), np.empty((dates, *shape), np.float32)
-        walks[0], uniforms[0] = 0, self.first_uniforms
-        areas, area, done = {}, np.zeros(shape, np.float32), 1
-        for rounds in sorted({*self.calendars, dates}):
-            self.kernels.walk(streams, self.mix, walks[done - 1 : rounds], uniforms[done:rounds], area)
-            areas[rounds], done = area.copy(), rounds
-        return Dates(walks, uniforms, areas)
-
-    def draw_from(self, streams: Words, mix: Floats) -> tuple[Floats, Floats]:
-        """Two normals and a uniform for each team and season."""
-        walk, uniforms = np.empty((2, 2, *self.shape), np.float32), np.empty((1, *self.shape), np.float32)
-        walk[0] = 0
-        self.kernels.walk(streams, mix, walk, uniforms, np.zeros(self.shape, np.float32))
-        return walk[1], uniforms[0]
+        ends = sorted({*self.calendars, max(2, *self.calendars)})  # persistence takes the first step
+        walks, uniforms, areas = self.kernels.walk(
+            self.streams, self.mix, self.first_uniforms, np.array(ends, np.int32), self.drifts
+        )
+        return Dates(walks, uniforms, dict(zip(ends, areas, strict=True)))
 
     def normals(self, purpose: int) -> Floats:
         """[2, club, season], for all the clubs that drew luck."""
         streams = self.kernels.open_streams(self.seed, self.first, int(purpose), *self.shape)
-        return self.draw_from(streams, INDEPENDENT)[0]
+        return self.kernels.draw(streams, INDEPENDENT)[:2]
 
     def uniform(self, purpose: int) -> Floats:
         if purpose not in self.drawn:
@@ -86,6 +79,12 @@ class Luck:
                 purpose, in_order(*self.shape) if self.clubs is None else self.clubs
             )
         return self.drawn[purpose]
+
+    def lots(self, purpose: int) -> Ints:
+        """The same as whole numbers, which rank faster: from 1 to 2, a float's bits count up."""
+        if purpose not in self.whole_lots:
+            self.whole_lots[purpose] = (self.uniform(purpose) + np.float32(1 - 2**-24)).view(np.int32)
+        return self.whole_lots[purpose]
 
     def uniforms_of(self, purpose: int, teams: Sides) -> Floats:
         """What `uniform` has for these teams [row, season], without drawing for the others."""
@@ -96,7 +95,7 @@ class Luck:
 
     def by_lot(self, level: Ints, purpose: int, refine: Refine | None = None) -> Ints:
         """Places, with level teams in a random order. Two that draw the same lot draw again."""
-        while not is_settled(level := (refine or self.kernels.refine)(level, self.uniform(purpose))):
+        while not is_settled(level := (refine or self.kernels.refine)(level, self.lots(purpose))):
             purpose += REDRAW
         return level
 
@@ -115,6 +114,7 @@ class Luck:
         own.clubs, own.calendars = teams if self.clubs is None else pick(self.clubs, teams), calendars
         own.streams, own.first_uniforms = pick(self.streams, teams), pick(self.first_uniforms, teams)
         own.drawn = {Purpose.TABLE_LOTS: pick(self.drawn[Purpose.TABLE_LOTS], teams)}
+        own.whole_lots = {}
         return own
 
     def admitted(self, teams: Sides) -> "Luck":

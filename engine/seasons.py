@@ -23,7 +23,7 @@ from leaguesweep.engine.standings import Standings
 
 # Enough seasons that Python's share of the time is small, unless their luck would fill the memory. It is an
 # odd multiple of LANES, since rows that lie 4,096 bytes apart compete for the same lines of the cache.
-MAX_BLOCK = 1056
+MAX_BLOCK = 2080
 TEAM_DATES_A_BLOCK = 2_600_000
 
 # Called with a league's number, a contest's number in it, the numbers of the seasons, and the seasons.
@@ -48,16 +48,18 @@ class SameTable:
     next_stages: dict[tuple[Stage, Points | None], SameMatches] = field(default_factory=dict)
 
 
-# Contests play the same first stage if they have the same length, which sets the drift, and the same match model,
+# Contests play the same first stage if they have the same length, which sets any drift, and the same match model,
 # and agree on overtime.
 Trees = dict[tuple[int, MatchModel, bool], SameTable]
 
 
-def share_work(contests: Sequence[Contest], model: MatchModel) -> Trees:
+def share_work(contests: Sequence[Contest], world: World) -> Trees:
     trees: Trees = {}
+    longest = max(contest.format.rounds for contest in contests)
     for number, contest in enumerate(contests):
         points, date = contest.points, 0
-        node = trees.setdefault((contest.format.rounds, model.under(points), points.overtime_bonus > 0), SameTable())
+        calendar = contest.format.rounds if world.drifts else longest
+        node = trees.setdefault((calendar, world.model.under(points), points.overtime_bonus > 0), SameTable())
         for stage in contest.format.stages:
             if (key := (stage.without_scoring, points if stage.follows_points else None)) not in node.next_stages:
                 node.next_stages[key] = SameMatches(plan_of(stage.without_scoring), date, points)
@@ -109,7 +111,6 @@ def play_block(luck: Luck, leagues: dict[int, tuple[World, Trees]], block: range
 def let_malloc_keep_large_blocks() -> None:
     """glibc hands them back to the system, only to fault them in again, until one this large has been freed."""
     np.empty(31 << 20, np.uint8)
-    np.empty(30 << 20, np.uint8)
 
 
 def blocks_of(span: range, team_dates: int) -> Iterator[tuple[range, range]]:
@@ -129,11 +130,11 @@ def play_seasons(
     before the next is drawn, so that they take turns in the same cached memory.
     """
     let_malloc_keep_large_blocks()
-    trees: dict[tuple[int, MatchModel], Trees] = {}
+    trees: dict[object, Trees] = {}
     by_luck: dict[object, dict[int, tuple[World, Trees]]] = {}
     for league, (world, contests) in enumerate(leagues):
-        if (key := (id(contests), world.model)) not in trees:
-            trees[key] = share_work(contests, world.model)
+        if (key := (id(contests), world.model, world.drifts)) not in trees:
+            trees[key] = share_work(contests, world)
         by_luck.setdefault(world.luck_key, {})[league] = world, trees[key]
     for sharing in by_luck.values():
         calendars = {rounds for _, own in sharing.values() for rounds, *_ in own}

@@ -94,7 +94,7 @@ class Fits:
             gradient -= np.matvec(precision, parameters - centre)
             hessian += precision
             try:
-                step = np.linalg.solve(hessian[:, free, free], gradient[:, free, None])[..., 0]
+                step = np.asarray(np.linalg.solve(hessian[:, free, free], gradient[:, free, None])[..., 0], float)
             except np.linalg.LinAlgError:
                 break
             longest = np.abs(step).max(axis=1, keepdims=True)

@@ -30,7 +30,7 @@ def dependence_range(rates: Doubles) -> tuple[Doubles, Doubles]:
 
 @dataclass(frozen=True, eq=False)
 class Likelihood(ABC):
-    """A predictor has a side's first rating less its rival's last, and the intercept and home advantage with `signs`."""
+    """A predictor is a side's first rating less its rival's last, with the intercept and home advantage by `signs`."""
 
     season: RealSeason
     kinds: ClassVar[tuple[str, ...]]

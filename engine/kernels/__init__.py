@@ -13,7 +13,8 @@ class Kernels(Protocol):
     """`twins.py` says what each does. The compiled ones need C-contiguous arrays."""
 
     open_streams: Callable[[int, int, int, int, int], Words]
-    walk: Callable[[Words, Floats, Floats, Floats, Floats], None]
+    draw: Callable[[Words, Floats], Floats]
+    walk: Callable[[Words, Floats, Floats, Ints, bool], tuple[Floats, Floats, Floats]]
     draw_uniforms: Callable[[int, int, int, Sides], Floats]
     interpolate: Callable[[Floats, Floats, float], Floats]
     play_poisson: Callable[[Floats, Floats, Floats, Floats, float, float, float, Ints, Sides, Sides], Ints]

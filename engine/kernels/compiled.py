@@ -3,7 +3,7 @@
 from leaguesweep.engine.kernels import sequential
 from leaguesweep.engine.kernels.bounds import reach, settle_points, sure_above, through_stage
 from leaguesweep.engine.kernels.compiling import also_compiled, kernel
-from leaguesweep.engine.kernels.draws import draw_uniforms, interpolate, open_streams, walk
+from leaguesweep.engine.kernels.draws import draw, draw_uniforms, interpolate, open_streams, walk
 from leaguesweep.engine.kernels.picking import order_of, pick, put
 from leaguesweep.engine.kernels.play import play_matrix, play_ordinal, play_poisson, shift_ratings, side_on_the_day
 from leaguesweep.engine.kernels.ranks import (
@@ -26,6 +26,7 @@ __all__ = [
     "add_in_turn",
     "disagreement",
     "discordant_pairs",
+    "draw",
     "draw_uniforms",
     "fill_cross_table",
     "interpolate",

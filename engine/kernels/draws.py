@@ -3,7 +3,7 @@
 import numpy as np
 from numpy import float32, int32, uint32, uint64
 
-from leaguesweep.engine.arrays import LANES, Floats, Sides, Words
+from leaguesweep.engine.arrays import LANES, Floats, Ints, Sides, Words
 from leaguesweep.engine.kernels.compiling import inlined, kernel
 from leaguesweep.engine.kernels.elementary import ROUNDER, cos_sin_pi, minus_two_log
 from leaguesweep.engine.kernels.lanes import Lanes, cast, fma, sqrt, view
@@ -57,7 +57,8 @@ def xoshiro(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes, Lanes
 
 
 @inlined
-def draw_words(states: Words, team: int, words: Words) -> None:
+def draw_words(states: Words, team: int, words: Words, after: Words, row: int) -> None:
+    """The team's state then goes to a row of `after`."""
     for s in range(0, words.shape[2], HALF):
         a, b = load_half(states, (0, team, s)), load_half(states, (1, team, s))
         c, d = load_half(states, (2, team, s)), load_half(states, (3, team, s))
@@ -66,7 +67,7 @@ def draw_words(states: Words, team: int, words: Words) -> None:
                 word, a, b, c, d = xoshiro(a, b, c, d)
                 store(words, (day, half, s), word)
         for k, word in enumerate((a, b, c, d)):
-            store(states, (k, team, s), word)
+            store(after, (k, row, s), word)
 
 
 @inlined
@@ -91,31 +92,72 @@ def draw_uniforms(seed: int, first: int, purpose: int, clubs: Sides) -> Floats:
     return uniforms
 
 
+@inlined
+def find_radii(words: Words, day: int, radii: Floats) -> None:
+    """Several short loops overlap better in the processor than one long one."""
+    for s in range(0, len(radii), LANES):
+        store(radii, (s,), minus_two_log(uniform(load(words, (day, 0, s)))))
+    for s in range(0, len(radii), LANES):
+        store(radii, (s,), view(view(sqrt(load(radii, (s,))), uint32) | (load(words, (day, 0, s)) << 31), float32))
+
+
+@inlined
+def directions(words: Words, day: int, s: int, along: float, across: float) -> tuple[Lanes, Lanes]:
+    angle = ((load(words, (day, 0, s)) & 0x1FE) << 14) | ((load(words, (day, 1, s)) & 0x1FF) << 6) | ONE_BITS
+    cos, sin = cos_sin_pi(view(angle, float32) - (1.5 - 2.0**-18))
+    return cos, fma(cos, along, sin * across)
+
+
 @kernel
-def walk(states: Words, mix: Floats, walks: Floats, uniforms: Floats, area: Floats) -> None:
-    dates, teams, seasons = uniforms.shape
-    words, radii = np.empty((DATES_AT_ONCE, 2, seasons), uint32), np.empty(seasons, float32)
-    along, across = mix[0], mix[1]
-    # Several short loops overlap better in the processor than one long one.
+def draw(states: Words, mix: Floats) -> Floats:
+    _, teams, seasons = states.shape
+    drawn, along, across = np.empty((3, teams, seasons), float32), mix[0], mix[1]
+    words, radii = np.empty((1, 2, seasons), uint32), np.empty(seasons, float32)
     for team in range(teams):
-        for date in range(dates):
-            day = date % DATES_AT_ONCE
-            if day == 0:
-                draw_words(states, team, words[: dates - date])
+        draw_words(states, team, words, states, team)
+        find_radii(words, 0, radii)
+        for s in range(0, seasons, LANES):
+            for kind, direction in enumerate(directions(words, 0, s, along, across)):
+                store(drawn, (kind, team, s), fma(load(radii, (s,)), direction, 0))
+            store(drawn, (2, team, s), uniform(load(words, (0, 1, s))))
+    return drawn
+
+
+@kernel
+def walk(states: Words, mix: Floats, opening: Floats, calendars: Ints, drifts: bool) -> tuple[Floats, Floats, Floats]:
+    (teams, seasons), dates, along, across = opening.shape, calendars[-1], mix[0], mix[1]
+    walks, uniforms = np.empty((dates, 2, teams, seasons), float32), np.empty((dates, teams, seasons), float32)
+    areas, area, radii = (
+        np.empty((len(calendars), teams, seasons), float32),
+        np.empty(seasons, float32),
+        opening[0].copy(),
+    )
+    words, state = np.empty((DATES_AT_ONCE, 2, seasons), uint32), np.empty((4, 1, seasons), uint32)
+    walks[: 1 if drifts else dates].fill(0)
+    for team in range(teams):
+        for s in range(0, seasons, LANES):
+            store(uniforms, (0, team, s), load(opening, (team, s)))
+        area.fill(0)
+        for number, rounds in enumerate(calendars):
+            for date in range(calendars[number - 1] if number else 1, rounds):
+                day = (date - 1) % DATES_AT_ONCE
+                if day == 0:
+                    source, row = (states, team) if date == 1 else (state, 0)
+                    draw_words(source, row, words[: dates - date], state, 0)
+                for s in range(0, seasons, LANES):
+                    store(uniforms, (date, team, s), uniform(load(words, (day, 1, s))))
+                if drifts:
+                    find_radii(words, day, radii)
+                    for s in range(0, seasons, LANES):
+                        (x, y), radius = directions(words, day, s, along, across), load(radii, (s,))
+                        attack = fma(radius, x, load(walks, (date - 1, 0, team, s)))
+                        defence = fma(radius, y, load(walks, (date - 1, 1, team, s)))
+                        store(walks, (date, 0, team, s), attack)
+                        store(walks, (date, 1, team, s), defence)
+                        store(area, (s,), load(area, (s,)) + (attack + defence))
             for s in range(0, seasons, LANES):
-                first = load(words, (day, 0, s))
-                radius = sqrt(minus_two_log(uniform(first)))
-                store(radii, (s,), view(view(radius, uint32) | (first << 31), float32))
-            for s in range(0, seasons, LANES):
-                first, second, radius = load(words, (day, 0, s)), load(words, (day, 1, s)), load(radii, (s,))
-                store(uniforms, (date, team, s), uniform(second))
-                angle = ((first & 0x1FE) << 14) | ((second & 0x1FF) << 6) | ONE_BITS
-                cos, sin = cos_sin_pi(view(angle, float32) - (1.5 - 2.0**-18))
-                attack = fma(radius, cos, load(walks, (date, 0, team, s)))
-                defence = fma(radius, fma(cos, along, sin * across), load(walks, (date, 1, team, s)))
-                store(walks, (date + 1, 0, team, s), attack)
-                store(walks, (date + 1, 1, team, s), defence)
-                store(area, (team, s), load(area, (team, s)) + (attack + defence))
+                store(areas, (number, team, s), load(area, (s,)))
+    return walks, uniforms, areas
 
 
 @kernel

@@ -38,13 +38,12 @@ def lane_rate(log_rate: Lanes) -> Lanes:
 
 
 @inlined
-def few_goals(rate: Lanes, uniform: Lanes, more_blanks: Lanes) -> Lanes:
+def few_goals(left: Lanes, inverse: Lanes, more_blanks: Lanes) -> Lanes:
     """The count, or MANY if it is at least that. `more_blanks` is the share by which 0 gains from 1.
 
-    The count is the first k at which the series of exp(rate) passes uniform * exp(rate). What is left of
-    the latter is kept divided by rate**k, so that a term costs one instruction.
+    The count is the first k at which the series of exp(rate) passes uniform * exp(rate). `left` is the
+    latter less 1, and is kept divided by rate**k through the rate's `inverse`, so that a term costs one instruction.
     """
-    left, inverse = fma(uniform, exp(rate), -1), 1 / rate
     goals = (view(left - more_blanks, int32) >> 31) + MANY
     for k in range(1, MANY):
         left = fma(left, inverse, MINUS_INVERSE_FACTORIALS[k])

@@ -158,10 +158,12 @@ def view(typing: Any, x: Any, dtype: Any) -> Any:
 
 @primitive
 def cast(typing: Any, x: Any, dtype: Any) -> Any:
-    """Integers or truths as floats, or as integers of another width."""
+    """As NumPy's astype."""
     lanes: Any = LanesType(dtype.dtype, x.count)
     if lanes.dtype == types.float32:
         emit = B.sitofp
+    elif x.dtype == types.float32:
+        emit = B.fptosi
     elif lanes.dtype.bitwidth < getattr(x.dtype, "bitwidth", 1):
         emit = B.trunc
     else:

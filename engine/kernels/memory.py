@@ -72,6 +72,14 @@ store = primitive(writer(adds=False))
 add = primitive(writer(adds=True))  # for integers
 
 
+@primitive
+def is_whole(typing: Any, array: Any) -> Any:
+    """Whether it holds integers."""
+    return types.boolean(array), lambda context, *_: context.get_constant(
+        types.boolean, array.dtype in types.integer_domain
+    )
+
+
 def side_of(sides: Any, match: int, s: int) -> Any:
     """Who takes one side of a match: a team, or Lanes of teams where fixtures differ between seasons."""
     raise NotImplementedError("only compiled code can call this")

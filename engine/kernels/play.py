@@ -10,7 +10,7 @@ from leaguesweep.engine.arrays import LANES, Bytes, Floats, Ints, Sides
 from leaguesweep.engine.kernels.compiling import helper, inlined, kernel
 from leaguesweep.engine.kernels.elementary import ROUNDER, clamp, exp
 from leaguesweep.engine.kernels.goals import MANY, any_goals, dixon_coles_blanks, few_goals, lane_rate, many_goals
-from leaguesweep.engine.kernels.lanes import Lanes, fma, mask_bits, view, where
+from leaguesweep.engine.kernels.lanes import Lanes, fma, full, mask_bits, view, where
 from leaguesweep.engine.kernels.memory import load, side_of, store
 from leaguesweep.engine.kernels.stream import MAX_GOALS
 
@@ -30,16 +30,22 @@ def rate_teams(start: Floats, step: Floats, walks: Floats, date: int, ratings: F
 
 
 @helper
-def count_on(seasons: Ints, waiting: int, side: int, log_rates: Floats, luck: Floats, goals: Ints, match: int) -> None:
-    """Redo the counts of the first so many of `seasons`, which has room to fill their last lanes."""
-    seasons[waiting : waiting + LANES] = seasons[waiting - 1]
+def count_on(queue: Ints, side: int, log_rates: Floats, luck: Floats, goals: Ints, match: int) -> None:
+    """Redo the counts that have reached MANY. Their seasons line up in the `queue`, so that they fill lanes."""
+    waiting = 0
+    for s in range(0, goals.shape[2], LANES):
+        unfinished = mask_bits(load(goals, (side, match, s)) == MANY)
+        while unfinished:
+            queue[waiting] = s + trailing_zeros(unfinished)
+            waiting, unfinished = waiting + 1, unfinished & (unfinished - 1)
+    store(queue, (waiting,), full(queue[waiting - 1], int32))
     for first in range(0, waiting, LANES):
-        some = load(seasons, (first,))
+        some = load(queue, (first,))
         counts = many_goals(load(log_rates, (side, some)), load(luck, (side, some)))
         store(goals, (side, match, some), counts)
         doubtful = mask_bits(counts < 0) & ((1 << min(waiting - first, LANES)) - 1)
         while doubtful:
-            s, doubtful = seasons[first + trailing_zeros(doubtful)], doubtful & (doubtful - 1)
+            s, doubtful = queue[first + trailing_zeros(doubtful)], doubtful & (doubtful - 1)
             count = any_goals(float64(log_rates[side, s]), float64(luck[side, s]))
             goals[side, match, s] = min(count, MAX_GOALS)
             if side and goals[0, match, s] == MAX_GOALS == goals[1, match, s]:
@@ -65,7 +71,7 @@ def play_poisson(
     goals = np.empty((2, len(dates), seasons), int32)
     log_rates, luck = np.empty((2, seasons), float32), np.empty((2, seasons), float32)
     rates, ratings = np.empty((2, seasons), float32), np.empty_like(start)
-    picking, high_scoring = home.ndim == 2, np.empty(seasons + LANES, int32)
+    series, queue, picking = np.empty((2, seasons), float32), np.empty(seasons + LANES, int32), home.ndim == 2
     for match, date in enumerate(dates):
         if picking and (match == 0 or date != dates[match - 1]):
             rate_teams(start, step, walks, date, ratings)
@@ -78,24 +84,23 @@ def play_poisson(
                 log_rate = attack - defence + base
                 store(log_rates, (side, s), log_rate)
                 store(rates, (side, s), lane_rate(log_rate))
-            waiting = 0
             for s in range(0, seasons, LANES):
-                uniform = load(uniforms, (date, side_of(own, match, s), s))
-                rate = load(rates, (side, s))
+                uniform, rate = load(uniforms, (date, side_of(own, match, s), s)), load(rates, (side, s))
+                store(luck, (side, s), uniform)
+                store(series, (0, s), fma(uniform, exp(rate), -1))
+                store(series, (1, s), 1 / rate)
+            unfinished = 0
+            for s in range(0, seasons, LANES):
+                left, inverse = load(series, (0, s)), load(series, (1, s))
                 if side and dependence:
-                    blanks = dixon_coles_blanks(dependence, load(goals, (0, match, s)), load(rates, (0, s)), rate)
-                    count = few_goals(rate, uniform, blanks)
+                    both = load(rates, (0, s)), load(rates, (1, s))
+                    count = few_goals(left, inverse, dixon_coles_blanks(dependence, load(goals, (0, match, s)), *both))
                 else:
-                    count = few_goals(rate, uniform, 0)
+                    count = few_goals(left, inverse, 0)
                 store(goals, (side, match, s), count)
-                unfinished = mask_bits(count == MANY)
-                if unfinished:
-                    store(luck, (side, s), uniform)
-                while unfinished:
-                    high_scoring[waiting] = s + trailing_zeros(unfinished)
-                    waiting, unfinished = waiting + 1, unfinished & (unfinished - 1)
-            if waiting:
-                count_on(high_scoring, waiting, side, log_rates, luck, goals, match)
+                unfinished |= mask_bits(count == MANY)
+            if unfinished:
+                count_on(queue, side, log_rates, luck, goals, match)
     return goals
 
 

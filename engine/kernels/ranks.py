@@ -5,8 +5,10 @@ from numpy import int8, int32, int64, uint8
 
 from leaguesweep.engine.arrays import LANES, Floats, Ints, Key, Longs, Sides, Values
 from leaguesweep.engine.kernels.compiling import inlined, kernel
-from leaguesweep.engine.kernels.lanes import Lanes, cast, full, where
-from leaguesweep.engine.kernels.memory import add, load, side_of, store
+from leaguesweep.engine.kernels.lanes import Lanes, cast, full, mask_bits, where
+from leaguesweep.engine.kernels.memory import add, is_whole, load, side_of, store
+
+KEY_BITS = 23  # which a lot needs
 
 
 @kernel
@@ -34,18 +36,25 @@ def narrow_into(tile: Values, values: Values, s: int) -> None:
 @kernel
 def points_among(table: Values, level: Ints, win: int, draw: int, loss: int) -> Ints:
     teams, seasons = level.shape
-    points, levels = np.empty_like(level), np.empty((teams, LANES), uint8)
-    for s in range(0, seasons, LANES):
-        narrow_into(levels, level, s)
-        for i in range(teams):
-            wins = draws = losses = full(0, table.dtype)
-            for j in range(teams):
-                counts = load(levels, (j, 0)) == load(levels, (i, 0))
-                wins = wins + where(counts, load(table, (0, i, j, s)), 0)
-                draws = draws + where(counts, load(table, (1, min(i, j), max(i, j), s)), 0)
+    points, levels = np.empty_like(level), np.empty(level.shape, uint8)
+    record = np.empty((3, seasons), table.dtype)
+    for team in range(teams):
+        for s in range(0, seasons, LANES):
+            store(levels, (team, s), cast(load(level, (team, s)), uint8))
+    for i in range(teams):
+        record.fill(0)
+        for j in range(teams):
+            for s in range(0, seasons if i != j else 0, LANES):
+                counts = load(levels, (j, s)) == load(levels, (i, s))
+                add(record, (0, s), where(counts, load(table, (0, i, j, s)), 0))
+                add(record, (1, s), where(counts, load(table, (1, min(i, j), max(i, j), s)), 0))
                 if loss:
-                    losses = losses + where(counts, load(table, (0, j, i, s)), 0)
-            store(points, (i, s), cast(wins, int32) * win + cast(draws, int32) * draw + cast(losses, int32) * loss)
+                    add(record, (2, s), where(counts, load(table, (0, j, i, s)), 0))
+        for s in range(0, seasons, LANES):
+            total = full(0, int32)
+            for outcome, worth in enumerate((win, draw, loss)):
+                total = total + cast(load(record, (outcome, s)), int32) * worth
+            store(points, (i, s), total)
     return points
 
 
@@ -90,33 +99,50 @@ def tally_opponents(home: Sides, away: Sides, goals: Ints, values: Longs, win: i
     return totals
 
 
+@inlined
+def count_higher(values: Values, s: int, counts: Ints, at: int, start: Lanes) -> None:
+    """In one run of lanes: for each team, `start` plus the teams with a higher value."""
+    for i in range(len(values)):
+        own, ahead = load(values, (i, s)), start
+        for j in range(len(values)):
+            ahead = ahead - where(load(values, (j, s)) > own, -1, 0)
+        store(counts, (i, at), ahead)
+
+
 @kernel
 def rank(key: Floats) -> Ints:
     places = np.empty(key.shape, int32)
     for s in range(0, key.shape[1], LANES):
-        for i in range(len(key)):
-            own, ahead = load(key, (i, s)), full(0, int32)
-            for j in range(len(key)):
-                ahead = ahead - where(load(key, (j, s)) > own, -1, 0)
-            store(places, (i, s), ahead)
+        count_higher(key, s, places, s, full(0, int32))
     return places
+
+
+@inlined
+def condense(values: Values, s: int, limit: int, gaps: Ints) -> Lanes:
+    """Whole numbers from 0 to the limit that rise as one run of values falls. Returns its lowest value."""
+    low = high = load(values, (0, s))
+    for team in range(1, len(values)):
+        own = load(values, (team, s))
+        low, high = where(own < low, own, low), where(own > high, own, high)
+    if is_whole(values) and not mask_bits((high - low > limit) | (high - low < 0)):
+        for team in range(len(values)):
+            store(gaps, (team, 0), cast(high - load(values, (team, s)), int32))
+    else:
+        count_higher(values, s, gaps, 0, full(0, int32))
+    return low
 
 
 @kernel
 def refine(level: Ints, key: Key) -> Ints:
+    """Both go into one number, so that a pair of teams takes one comparison."""
     teams, seasons = level.shape
-    finer = np.empty_like(level)
+    finer, merit, behind = np.empty_like(level), np.empty((teams, LANES), int32), np.empty((teams, LANES), int32)
     for s in range(0, seasons, LANES):
-        top = load(level, (0, s))
-        for i in range(1, teams):
-            top = where(load(level, (i, s)) < top, load(level, (i, s)), top)
-        for i in range(teams):
-            own_level, own_key, ahead = load(level, (i, s)), load(key, (i, s)), top
-            for j in range(teams):
-                # A higher key is worth one level, which is just enough to pass a team that was level.
-                rival = load(level, (j, s)) + where(load(key, (j, s)) > own_key, -1, 0)
-                ahead = ahead - where(rival < own_level, -1, 0)
-            store(finer, (i, s), ahead)
+        top = condense(level, s, 0xFF, merit)
+        condense(key, s, (1 << KEY_BITS) - 1, behind)
+        for team in range(teams):
+            store(merit, (team, 0), (load(merit, (team, 0)) << KEY_BITS) - load(behind, (team, 0)))
+        count_higher(merit, 0, finer, s, top)
     return finer
 
 

@@ -66,20 +66,30 @@ def uniform_of(word: Words) -> Doubles:
     return uniform
 
 
-def walk(states: Words, mix: Floats, walks: Floats, uniforms: Floats, area: Floats) -> None:
-    """Make a draw for each row of `uniforms[date, team, season]`, and extend `walks[date, kind, team, season]`.
+def normals_and_uniform(states: Words, mix: Floats) -> Doubles:
+    first, second = xoshiro(states), xoshiro(states)
+    radius = np.sqrt(-2 * np.log(uniform_of(first))) * np.where(first & 1, -1, 1)
+    angle = np.pi * (((((first & 0x1FE) << 8) | (second & 0x1FF)) + 0.5) / 2**17 - 0.5)
+    x, y = radius * np.cos(angle), radius * np.sin(angle)
+    return np.array([x, mix[0] * x + mix[1] * y, uniform_of(second)])
 
-    With standard normals x and y, attack steps by x and defence by mix[0] x + mix[1] y.
-    `area` adds up attack + defence after each step.
+
+def draw(states: Words, mix: Floats) -> Floats:
+    """The next draw of every stream: with standard normals x and y, it is [x, mix[0] x + mix[1] y, a uniform]."""
+    return normals_and_uniform(states, mix).astype(np.float32)
+
+
+def walk(states: Words, mix: Floats, opening: Floats, calendars: Ints, drifts: bool) -> tuple[Floats, Floats, Floats]:
+    """A draw for each date after the first, whose uniforms are `opening`. The states stay as they were.
+
+    It gives `luck.Dates`, with an area for each of the rising `calendars`. Unless it `drifts`, the walks are 0.
     """
-    for date in range(len(uniforms)):
-        first, second = xoshiro(states), xoshiro(states)
-        uniforms[date] = uniform_of(second)
-        radius = np.sqrt(-2 * np.log(uniform_of(first))) * np.where(first & 1, -1, 1)
-        angle = np.pi * (((((first & 0x1FE) << 8) | (second & 0x1FF)) + 0.5) / 2**17 - 0.5)
-        x, y = radius * np.cos(angle), radius * np.sin(angle)
-        walks[date + 1] = walks[date] + [x, mix[0] * x + mix[1] * y]
-        area += walks[date + 1].sum(axis=0)
+    states, walks, uniforms = states.copy(), [np.zeros((2, *opening.shape), np.float32)], [opening]
+    for _ in range(1, calendars[-1]):
+        drawn = normals_and_uniform(states, mix)
+        walks.append((walks[-1] + drawn[:2] * drifts).astype(np.float32))
+        uniforms.append(drawn[2].astype(np.float32))
+    return np.array(walks), np.array(uniforms), np.cumsum(np.sum(walks, axis=1), axis=0)[calendars - 1]
 
 
 def draw_uniforms(seed: int, first: int, purpose: int, clubs: Sides) -> Floats:

@@ -1,5 +1,6 @@
 """A league without its rules: the match model, the teams' strengths, and their drift."""
 
+import math
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
@@ -55,6 +56,10 @@ class World:
         return dict.fromkeys(WORLD_KEYS) | own | idle | self.model.keys | self.strengths.keys
 
     @property
+    def drifts(self) -> bool:
+        return math.isfinite(self.alpha)
+
+    @property
     def has_effort(self) -> bool:
         return bool(self.idle_attack or self.idle_defence)
 
@@ -69,11 +74,11 @@ class World:
         return self.strengths.pool_size or self.teams
 
     @property
-    def luck_key(self) -> tuple[int, object, tuple[float, float]]:
+    def luck_key(self) -> object:
         """Worlds that agree in this use the very same random numbers."""
-        return self.teams, self.strengths.admission, self.model.mix
+        return self.teams, self.strengths.admission, self.model.mix, self.drifts
 
     def draw_luck(self, kernels: Kernels, seed: int, seasons: range, calendars: Collection[int]) -> Luck:
         return self.strengths.admit(
-            Luck(kernels, self.clubs_drawn, self.model.mix, seed, seasons, calendars), self.teams
+            Luck(kernels, self.clubs_drawn, self.model.mix, seed, seasons, calendars, self.drifts), self.teams
         )
