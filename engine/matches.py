@@ -6,12 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from leaguesweep.engine.arrays import Flags, Ints, Longs, Sides, Values, all_level, by_season, in_order
+from leaguesweep.engine.arrays import Bytes, Flags, Ints, Key, Longs, Sides, Values, all_level, by_season, in_order
 from leaguesweep.engine.fixtures import Byes, rows_on
 from leaguesweep.engine.formats.points import Points
 from leaguesweep.engine.kernels import Kernels
 
 BYTE = 255
+FEW_GOALS = 2**24  # in a stage: those of all stages then add up within 32 bits
 PAIRS_A_MATCH = 6  # with more pairs of teams than this to each match, a cross table costs more than it saves
 
 
@@ -35,7 +36,7 @@ class Matches:
     played: Flags | None = None
     overtime: Ints | None = None
     neutral: bool = False
-    goal_totals: dict[tuple[bool, bool], Longs] = field(default_factory=dict, init=False)
+    goal_totals: dict[tuple[bool, bool], Key] = field(default_factory=dict, init=False)
 
     @classmethod
     def joined(cls, parts: Sequence["Matches"]) -> "Matches":
@@ -113,31 +114,33 @@ class Matches:
         worth = weights.win, weights.draw, weights.loss
         return self.kernels.tally_opponents(self.home, self.away, self.goals, values, *worth)
 
-    def goals_scored(self, among: Ints | None = None, away_only: bool = False, less_conceded: bool = False) -> Longs:
-        if among is not None:
-            return self.kernels.tally_goals(self.home, self.away, self.goals, among, not away_only, less_conceded)
-        if (kind := (away_only, less_conceded)) not in self.goal_totals:
-            self.goal_totals[kind] = self.goals_scored(self.everyone, away_only, less_conceded)
-        return self.goal_totals[kind]
+    @cached_property
+    def goal_type(self) -> type:
+        """For a team's totals."""
+        return np.int32 if int(self.goals.max(initial=0)) * len(self.dates) < FEW_GOALS else np.int64
+
+    def goals_scored(self, among: Ints | None = None, away_only: bool = False, less_conceded: bool = False) -> Key:
+        if among is None and (away_only, less_conceded) in self.goal_totals:
+            return self.goal_totals[away_only, less_conceded]
+        totals: Key = np.zeros(self.everyone.shape, self.goal_type)
+        level = self.everyone[:1] if among is None else among
+        self.kernels.tally_goals(totals, self.home, self.away, self.goals, level, not away_only, less_conceded)
+        return self.goal_totals.setdefault((away_only, less_conceded), totals) if among is None else totals
 
     @property
     def are_level(self) -> Flags:
         level: Flags = self.goals[0] == self.goals[1]
         return level
 
-    def count(self, flags: Flags) -> Ints:
-        """In each season, how many of the matches that were played have the flag."""
-        count: Ints = (flags if self.played is None else flags & self.played).sum(axis=0, dtype=np.int32)
-        return count
+    @property
+    def took_place(self) -> Bytes:
+        """[match], or [match, season] where that varies."""
+        return np.ones(len(self.dates), np.uint8) if self.played is None else self.played.view(np.uint8)
 
     @cached_property
-    def draws(self) -> Ints:
-        return self.count(self.are_level)
-
-    @cached_property
-    def all_goals(self) -> Longs:
-        goals: Longs = (self.goals if self.played is None else self.goals * self.played).sum((0, 1), dtype=np.int64)
-        return goals
+    def draws_and_goals(self) -> tuple[Ints, Longs]:
+        """In each season."""
+        return self.kernels.total_scores(self.goals, self.took_place)
 
     def on(self, date: int) -> "Matches":
         """Of matches for points."""

@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from leaguesweep.engine.arrays import Flags, Ints, Sides
+from leaguesweep.engine.arrays import Bytes, Flags, Ints, Sides
 from leaguesweep.engine.formats.points import POINT
 from leaguesweep.engine.formats.prizes import Prizes
 from leaguesweep.engine.matches import Matches
@@ -66,7 +66,9 @@ class Seasons:
     @property
     def matches(self) -> int | Ints:
         """How many were played: in each season, if that varies."""
-        return sum(len(some.dates) if some.played is None else some.count(some.played) for some in self.all_matches)
+        return sum(
+            len(some.dates) if some.played is None else some.played.sum(0, np.int32) for some in self.all_matches
+        )
 
     def share_of_matches(self, counts: Ints) -> Counts:
         if isinstance(matches := self.matches, int):
@@ -81,18 +83,13 @@ class Seasons:
     def idle_sides(self) -> tuple[Ints, Ints]:
         """How many matches of each season have just one team with nothing at stake, and how many have two."""
         lines = np.array(self.prizes.lines(self.teams), np.uint8)
-        one, both = np.zeros((2, self.places.shape[1]), np.int32)
+        counts = np.zeros((2, self.places.shape[1]), np.int32)
         for prospect in self.prospects:
             if not (idle := prospect.idle(lines)).any():
                 break
             for day in prospect.matches:
-                home, away = (self.flags_of(idle, side) for side in (day.home, day.away))
-                one += day.count(home ^ away)
-                both += day.count(home & away)
-        return one, both
-
-    def flags_of(self, flags: Flags, teams: Sides) -> Flags:
-        return flags[teams] if teams.ndim == 1 else self.simulation.kernels.pick(flags.view(np.uint8), teams).view(bool)
+                day.kernels.count_flagged(counts, idle.view(np.uint8), day.home, day.away, day.took_place)
+        return counts[0], counts[1]
 
     @property
     def title_race(self) -> Iterator[Prospect]:
@@ -160,6 +157,11 @@ def tau(discordant: NDArray[np.int32], teams: int) -> Counts:
     return pairs - 2 * discordant, pairs
 
 
+def teams_with(flags: Flags) -> Bytes:
+    count: Bytes = flags.view(np.uint8).sum(axis=0, dtype=np.uint8)
+    return count
+
+
 def persistence(seasons: Seasons) -> Counts:
     """Kendall's tau between the strengths at the start and at the end. It describes the teams, not the format."""
     return tau(seasons.pairs_reversed_by_drift(), seasons.teams)
@@ -191,21 +193,21 @@ def weighted_inversions(seasons: Seasons) -> Counts:
     """Places gained over the true rank, each weighted by 1 / ln(place), so that errors at the top count most."""
     unit = 10**7
     depth = np.cumsum([0, *(1 / np.log(np.arange(2, seasons.teams + 1)))])
-    weights = np.rint(depth * unit).astype(np.int64)
-    return np.maximum(weights[seasons.true_places] - weights[seasons.places], 0).sum(axis=0), unit
+    weights, look_up = np.rint(depth * unit).astype(np.int32), seasons.simulation.kernels.look_up
+    return np.maximum(look_up(weights, seasons.true_places) - look_up(weights, seasons.places), 0).sum(axis=0), unit
 
 
 @metric("Top places found", "accuracy", uses_prizes=True)
 def top_overlap(seasons: Seasons) -> Counts:
     """The share of the truly best teams that finish in the top places."""
-    return (np.maximum(seasons.places, seasons.true_places) < seasons.prizes.top).sum(axis=0), seasons.prizes.top
+    return teams_with(np.maximum(seasons.places, seasons.true_places) < seasons.prizes.top), seasons.prizes.top
 
 
 @metric("Bottom places found", "accuracy", uses_prizes=True)
 def bottom_overlap(seasons: Seasons) -> Counts:
     """The share of the truly worst teams that finish in the bottom places."""
     safe = seasons.teams - seasons.prizes.bottom
-    return (np.minimum(seasons.places, seasons.true_places) >= safe).sum(axis=0), seasons.prizes.bottom
+    return teams_with(np.minimum(seasons.places, seasons.true_places) >= safe), seasons.prizes.bottom
 
 
 @metric("Kendall's tau, shared clubs", "accuracy")
@@ -268,13 +270,13 @@ def champion_points(seasons: Seasons) -> Counts:
 @metric("Draws", "description")
 def draw_share(seasons: Seasons) -> Counts:
     """The share of matches that are level after normal time."""
-    return seasons.share_of_matches(np.add.reduce([some.draws for some in seasons.all_matches]))
+    return seasons.share_of_matches(np.add.reduce([some.draws_and_goals[0] for some in seasons.all_matches]))
 
 
 @metric("Goals a match", "description", fractional=True)
 def goals_per_match(seasons: Seasons) -> Counts:
     """Both sides' goals in normal time."""
-    goals = np.add.reduce([some.all_goals for some in seasons.all_matches])
+    goals = np.add.reduce([some.draws_and_goals[1] for some in seasons.all_matches])
     return goals / seasons.matches, int(seasons.simulation.model.has_goals)
 
 

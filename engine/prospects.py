@@ -18,12 +18,10 @@ from leaguesweep.engine.kernels import Kernels
 from leaguesweep.engine.matches import Matches
 from leaguesweep.engine.standings import Standings
 
-NO_LINES = np.zeros(0, np.uint8)
-
 
 def places_within(kernels: Kernels, above: Bytes, limits: Bytes | None) -> Bytes:
     """[best or worst, team, season]"""
-    places = kernels.reach(above, NO_LINES)[:2]
+    places = kernels.reach(above)
     return places if limits is None else np.array([np.maximum(places[0], limits[0]), np.minimum(places[1], limits[1])])
 
 
@@ -71,11 +69,7 @@ class Prospect:
 
     def idle(self, lines: Bytes) -> Flags:
         """[team, season]: whether it can no longer cross any of the lines below these places."""
-        if self.limits is None:
-            idle: Flags = self.kernels.reach(self.above, lines)[2].view(np.bool_)
-        else:
-            idle = np.equal(*np.searchsorted(lines, np.arange(len(self.above)), "right").astype(np.uint8)[self.places])
-        return idle
+        return self.kernels.between_lines(self.places, lines).view(np.bool_)
 
 
 @lru_cache(maxsize=1024)
@@ -147,7 +141,7 @@ class Outlook:
             level, least = np.where(alive, self.group_starts, level), np.where(alive, np.iinfo(np.int32).min, least)
         above, limits = kernels.sure_above(level, least, bounds[1]), None
         if self.stages[0].has_parallel_groups:  # so far they are stacked, which says nothing across them
-            limits = widened(kernels.reach(above, NO_LINES), self.stages[0].layout.tiers)
+            limits = widened(kernels.reach(above), self.stages[0].layout.tiers)
             above = ((above > 0) & (level[:, None] == level) | (limits[1][:, None] < limits[0])).view(np.uint8)
         for stage, groups in zip(self.stages[1:], self.later_groups, strict=True):
             carried = np.array([group.carried(bounds) for group in stage.groups])

@@ -43,11 +43,13 @@ def sides_after(before: Standings, seated: Sides, schedule: Schedule) -> tuple[S
     uneven = [table.played.league for table in before.history if table.stage.leaves_pairs_uneven]
     if not uneven or not schedule.surplus.any():
         return home, away
-    pairs = home.astype(np.int16) * len(before.places) + away
+    pairs = home.astype(np.int32) * len(before.places) + away
     surplus = np.zeros(home.shape, np.int32)
     for league in uneven:
         known = league.home_surplus
-        surplus += known.take(pairs if known.shape[-1] == 1 else rows_of(known, pairs))
+        surplus += (
+            before.kernels.look_up(known.ravel(), pairs) if known.shape[-1] == 1 else known.take(rows_of(known, pairs))
+        )
     return swapped(home, away, surplus * schedule.surplus[:, None] > 0)
 
 
@@ -82,7 +84,7 @@ def play_stage(
     groups = entrants_of(source, stage, first_date, before, scoring)
     if before:
         seated, seats = seating(groups, before)
-        sides, level = sides_after(before, seated, schedule), stage.layout.levels.take(seats)
+        sides, level = sides_after(before, seated, schedule), source.kernels.look_up(stage.layout.levels, seats)
     else:
         sides, level = (schedule.home, schedule.away), opening_level(stage, source.shape[1])
     league = [source.play_schedule(Fixtures(schedule.dates + first_date, *sides, stage.neutral))]

@@ -1,12 +1,13 @@
 """Who is sure to finish above whom, from the fewest and the most points that each team can reach."""
 
 import numpy as np
-from numpy import int32, uint8
+from numpy import int8, int32, uint8
 
 from leaguesweep.engine.arrays import AS_THEY_STAND, BY_POINTS, LANES, Bytes, Ints, Sides
 from leaguesweep.engine.kernels.compiling import kernel
-from leaguesweep.engine.kernels.lanes import full, where
+from leaguesweep.engine.kernels.lanes import cast, full, where
 from leaguesweep.engine.kernels.memory import add, load, side_of, store
+from leaguesweep.engine.kernels.ranks import narrow_into
 
 NO_LIMIT = np.iinfo(int32).max
 
@@ -26,30 +27,42 @@ def settle_points(bounds: Ints, home: Sides, away: Sides, goals: Ints, to_win: i
 @kernel
 def sure_above(level: Ints, least: Ints, most: Ints) -> Bytes:
     teams, seasons = level.shape
-    above, yes = np.empty((teams, teams, seasons), uint8), full(1, uint8)
-    for i in range(teams):
-        for s in range(0, seasons, LANES):
-            own_level, own_least = load(level, (i, s)), load(least, (i, s))
+    above, levels = np.empty((teams, teams, seasons), uint8), np.empty((teams, LANES), int8)
+    mosts = np.empty((teams, LANES), int32)
+    for s in range(0, seasons, LANES):
+        narrow_into(levels, level, s)
+        narrow_into(mosts, most, s)
+        for i in range(teams):
+            own_level, own_least = load(levels, (i, 0)), load(least, (i, s))
             for j in range(teams):
                 # Being out of reach on points is worth one level.
-                rival = load(level, (j, s)) + where(own_least > load(most, (j, s)), 1, 0)
-                store(above, (i, j, s), where(own_level < rival, yes, 0))
+                rival = own_level - cast(own_least > load(mosts, (j, 0)), int8)
+                store(above, (i, j, s), cast(rival < load(levels, (j, 0)), uint8))
     return above
 
 
 @kernel
-def reach(above: Bytes, lines: Bytes) -> Bytes:
+def reach(above: Bytes) -> Bytes:
     teams, _, seasons = above.shape
-    found, yes = np.empty((3, teams, seasons), uint8), full(1, uint8)
+    places = np.zeros((2, teams, seasons), uint8)
+    places[1].fill(teams - 1)
     for i in range(teams):
-        for s in range(0, seasons, LANES):
-            best, worst, idle = full(0, uint8), full(teams - 1, uint8), yes
-            for j in range(teams):
-                best, worst = best + load(above, (j, i, s)), worst - load(above, (i, j, s))
+        for j in range(teams):
+            for s in range(0, seasons, LANES):
+                add(places, (0, j, s), load(above, (i, j, s)))
+                add(places, (1, i, s), 0 - load(above, (i, j, s)))
+    return places
+
+
+@kernel
+def between_lines(places: Bytes, lines: Bytes) -> Bytes:
+    found = np.empty(places.shape[1:], uint8)
+    for i in range(len(found)):
+        for s in range(0, found.shape[1], LANES):
+            best, worst, is_between = load(places, (0, i, s)), load(places, (1, i, s)), full(1, uint8)
             for line in lines:
-                idle = where((best < line) ^ (worst < line), 0, idle)
-            for row, values in enumerate((best, worst, idle)):
-                store(found, (row, i, s), values)
+                is_between = where((best < line) ^ (worst < line), 0, is_between)
+            store(found, (i, s), is_between)
     return found
 
 

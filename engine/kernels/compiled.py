@@ -1,22 +1,21 @@
 """The compiled kernels. `twins.py` says in plain NumPy what each of them does."""
 
 from leaguesweep.engine.kernels import sequential
-from leaguesweep.engine.kernels.bounds import reach, settle_points, sure_above, through_stage
+from leaguesweep.engine.kernels.bounds import between_lines, reach, settle_points, sure_above, through_stage
 from leaguesweep.engine.kernels.compiling import also_compiled, kernel
 from leaguesweep.engine.kernels.draws import draw, draw_uniforms, interpolate, open_streams, walk
-from leaguesweep.engine.kernels.picking import order_of, pick, put
+from leaguesweep.engine.kernels.picking import look_up, order_of, pick, put
 from leaguesweep.engine.kernels.play import play_matrix, play_ordinal, play_poisson, shift_ratings, side_on_the_day
-from leaguesweep.engine.kernels.ranks import (
+from leaguesweep.engine.kernels.ranks import disagreement, discordant_pairs, rank, refine
+from leaguesweep.engine.kernels.tallies import (
     add_in_turn,
-    disagreement,
-    discordant_pairs,
+    count_flagged,
     fill_cross_table,
     points_among,
-    rank,
-    refine,
     tally_goals,
     tally_opponents,
     tally_points,
+    total_scores,
 )
 
 also_compiled(*sequential.HELPERS)
@@ -24,12 +23,15 @@ pair_swiss_round, shuffle_pots = kernel(sequential.pair_swiss_round), kernel(seq
 
 __all__ = [
     "add_in_turn",
+    "between_lines",
+    "count_flagged",
     "disagreement",
     "discordant_pairs",
     "draw",
     "draw_uniforms",
     "fill_cross_table",
     "interpolate",
+    "look_up",
     "open_streams",
     "order_of",
     "pair_swiss_round",
@@ -51,5 +53,6 @@ __all__ = [
     "tally_opponents",
     "tally_points",
     "through_stage",
+    "total_scores",
     "walk",
 ]

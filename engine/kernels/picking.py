@@ -34,3 +34,12 @@ def order_of(places: Ints) -> Sides:
         for team in range(len(places)):
             store(order, (load(places, (team, s)), s), full(team, uint8))
     return order
+
+
+@kernel
+def look_up(table: Values, indices: Ints) -> Values:
+    found = np.empty(indices.shape, table.dtype)
+    for row in range(len(indices)):
+        for s in range(0, indices.shape[1], LANES):
+            store(found, (row, s), load(table, (load(indices, (row, s)),)))
+    return found

@@ -119,6 +119,10 @@ def put(target: Values, rows: Sides, values: Values) -> None:
     target[at(rows, rows.shape[1])] = values
 
 
+def look_up(table: Values, indices: Ints) -> Values:
+    return table[indices]
+
+
 def order_of(places: Ints) -> Sides:
     """Turn each team's place into each place's team."""
     order = np.empty(places.shape, np.uint8)
@@ -221,12 +225,28 @@ def points_among(table: Values, level: Ints, win: int, draw: int, loss: int) -> 
     return points
 
 
-def tally_goals(home: Sides, away: Sides, goals: Ints, level: Ints, at_home: bool, net: bool) -> Longs:
-    """Goals against teams on the same level: away ones only unless `at_home`, less those conceded if `net`."""
-    host, guest = at(home, level.shape[1]), at(away, level.shape[1])
-    counted = ((goals - net * goals[::-1]) * (level[host] == level[guest])).astype(np.int64)
+def tally_goals(totals: Values, home: Sides, away: Sides, goals: Ints, level: Ints, at_home: bool, net: bool) -> None:
+    """Add the goals against teams on the same level, or all if `level` has one row.
+
+    They are away goals only unless `at_home`, less those conceded if `net`.
+    """
+    counted = (goals - net * goals[::-1]).astype(totals.dtype)
     counted[0] *= at_home
-    return tally(home, away, counted, len(level))
+    if len(level) > 1:
+        counted *= level[at(home, level.shape[1])] == level[at(away, level.shape[1])]
+    totals += tally(home, away, counted, len(totals))
+
+
+def total_scores(goals: Ints, played: Bytes) -> tuple[Ints, Longs]:
+    """Each season's draws and goals, in the matches that are `played`: [match] or [match, season]."""
+    draws = ((goals[0] == goals[1]) * by_season(played)).sum(axis=0, dtype=np.int32)
+    return draws, (goals * by_season(played)).sum(axis=(0, 1), dtype=np.int64)
+
+
+def count_flagged(counts: Ints, flags: Bytes, home: Sides, away: Sides, played: Bytes) -> None:
+    """Add to counts[0] the matches played in which one team has the flag, and to counts[1] those in which both do."""
+    host, guest = (flags[at(side, flags.shape[1])] * by_season(played) for side in (home, away))
+    counts += np.sum([host ^ guest, host & guest], axis=1, dtype=np.int32)
 
 
 def tally(home: Sides, away: Sides, values: Values, teams: int) -> Values:
@@ -299,12 +319,15 @@ def sure_above(level: Ints, least: Ints, most: Ints) -> Bytes:
     return above
 
 
-def reach(above: Bytes, lines: Bytes) -> Bytes:
-    """[best place, worst place, or 1 if no line lies between them; team, season]"""
-    best, worst = above.sum(axis=0), len(above) - 1 - above.sum(axis=1)
-    return np.array(
-        [best, worst, np.searchsorted(lines, best, "right") == np.searchsorted(lines, worst, "right")], np.uint8
-    )
+def reach(above: Bytes) -> Bytes:
+    """[best or worst place, team, season]"""
+    return np.array([above.sum(axis=0), len(above) - 1 - above.sum(axis=1)], np.uint8)
+
+
+def between_lines(places: Bytes, lines: Bytes) -> Bytes:
+    """[team, season]: 1 if no line lies between its best and its worst place."""
+    found: Bytes = np.equal(*np.searchsorted(lines, places, "right")).view(np.uint8)
+    return found
 
 
 def through_stage(above: Bytes, places: Bytes, groups: Ints, carried: Ints) -> tuple[Bytes, Ints]:
@@ -312,7 +335,7 @@ def through_stage(above: Bytes, places: Bytes, groups: Ints, carried: Ints) -> t
 
     `places` are from `reach`, and `groups` from `group_rows`. `carried[group]` are the bounds that teams would bring.
     """
-    best, worst = places[:2]
+    best, worst = places
     top_group, bottom_group = (np.searchsorted(groups[:, 1], place, "right") for place in (best, worst))
     sure, reached = (above > 0) | (bottom_group[:, None] <= top_group), []
     for (start, stop, ranking, all_lost, all_won), (low, high) in zip(groups, carried, strict=True):

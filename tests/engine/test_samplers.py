@@ -1,11 +1,13 @@
 """The generators against their known answers, and the samplers against SciPy on 100 million draws."""
 
+import numba
 import numpy as np
 import pytest
 from scipy import stats
 
 from leaguesweep.engine.kernels import compiled as kernels
 from leaguesweep.engine.kernels import twins
+from leaguesweep.engine.kernels.goals import MANY, any_goals
 from leaguesweep.engine.kernels.stream import MAX_GOALS
 from leaguesweep.engine.models.distributions import TABLE_STEPS_A_UNIT
 from leaguesweep.engine.models.teams import drift_table
@@ -19,10 +21,8 @@ EDGES = np.concatenate([[0], TAILS, np.arange(1, 200) / 200, 1 - TAILS[::-1], [1
 def draws(blocks=BLOCKS):
     """Two independent normals and a uniform, from the second draw of each stream on."""
     states = kernels.open_streams(2018, 0, 0, TEAMS, SEASONS)
-    walks, uniforms = np.zeros((2, 2, TEAMS, SEASONS), np.float32), np.empty((1, TEAMS, SEASONS), np.float32)
     for _ in range(blocks):
-        kernels.walk(states, np.float32([0, 1]), walks, uniforms, np.zeros_like(uniforms[0]))
-        yield walks[1, 0], walks[1, 1], uniforms[0]
+        yield kernels.draw(states, np.float32([0, 1]))
 
 
 def assert_follows(distribution, samples):
@@ -59,14 +59,14 @@ def test_the_kernels_draw_the_same_words_as_the_twins():
     arguments = 2**63 - 5, 2**32 - 100, 0x1234505, 5, 64
     compiled, plain = kernels.open_streams(*arguments), twins.open_streams(*arguments)
     assert np.array_equal(compiled, plain)
-    results = []
+    mix, results = np.float32([0.6, 0.8]), []
     for steps, states in (kernels, compiled), (twins, plain):
-        walks, uniforms = np.zeros((8, 2, 5, 64), np.float32), np.empty((7, 5, 64), np.float32)
-        steps.walk(states, np.float32([0.6, 0.8]), walks, uniforms, np.zeros((5, 64), np.float32))
-        results.append((walks, uniforms))
+        opening = steps.draw(states, mix)
+        results.append((opening, *steps.walk(states, mix, opening[2], np.int32([1, 3, 8]), True)))
     assert np.array_equal(compiled, plain)
-    assert np.array_equal(results[0][1], results[1][1])
-    np.testing.assert_allclose(results[0][0], results[1][0], atol=3e-6)
+    assert np.array_equal(results[0][2], results[1][2])
+    for own, twin, steps_summed in zip(*results, (1, 1, 1, 14), strict=True):
+        np.testing.assert_allclose(own, twin, atol=3e-6 * steps_summed)
 
 
 @pytest.mark.parametrize(("which", "distribution"), [(0, stats.norm), (1, stats.norm), (2, stats.uniform)])
@@ -127,3 +127,14 @@ def test_a_rout_is_never_a_draw(steps, log_rates):
     assert ((weaker >= 0) & (weaker < stronger) & (stronger <= MAX_GOALS)).all()
     weaker, stronger = goals_at(log_rates[::-1], uniforms, steps)
     assert ((weaker >= 0) & (weaker < stronger) & (stronger <= MAX_GOALS)).all()
+
+
+def test_high_scores_in_lanes_are_those_counted_one_by_one():
+    one_by_one = numba.vectorize(lambda log_rate, uniform: any_goals(log_rate, uniform))
+    random = np.random.default_rng(0)
+    for (low, high), (_, _, uniforms) in zip([(0, 3), (3, 4.5), (4.5, 5), (5, 15)], draws(4), strict=True):
+        log_rates = random.uniform(low, high, (2, TEAMS // 2, SEASONS)).astype(np.float32)
+        goals, uniforms = goals_at(log_rates, uniforms), np.array([uniforms[::2], uniforms[1::2]])
+        many = goals >= MANY
+        assert many.mean() > 0.1
+        assert np.array_equal(goals[many], one_by_one(log_rates[many].astype(float), uniforms[many].astype(float)))

@@ -10,7 +10,10 @@ import numpy as np
 import pytest
 from llvmlite import binding
 
+from leaguesweep.engine.formats.points import Points
+from leaguesweep.engine.kernels import compiled, twins
 from leaguesweep.engine.kernels.cache import cache_folder
+from leaguesweep.engine.matches import Matches
 from leaguesweep.engine.models.distributions import Skewed
 from support.commands import ROOT
 from support.seasons import blocks
@@ -45,11 +48,11 @@ print(digest.hexdigest())
     ],
 )
 def test_the_twins_play_the_same_seasons(format, keys):
-    compiled, plain = (
+    fast, plain = (
         np.hstack([np.vstack([block.places, block.true_places]) for block in blocks(format, 4000, engine, **keys)])
         for engine in ("numba", "numpy")
     )
-    assert (compiled != plain).any(axis=0).mean() <= 0.001
+    assert (fast != plain).any(axis=0).mean() <= 0.001
 
 
 @pytest.mark.parametrize(("format", "teams"), [("1RR+(1RR/1RR)", 128), ("100RR", 3), ("KO", 127), ("1RR", 2)])
@@ -86,3 +89,31 @@ def test_kernels_run_where_no_cache_can_be_written(tmp_path):
     )
     environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path / "file/cache")}
     assert subprocess.check_output([sys.executable, "-c", script], env=environment, text=True) == f"{0x6627E8D5}\n"
+
+
+@pytest.mark.parametrize("levels", [1, 12, 256, 257, 2**31 - 1])
+@pytest.mark.parametrize(
+    "keys",
+    [
+        np.int32([0, 1, 2**23 - 1]),
+        np.int32([0, 1, 2**23]),
+        np.int32([-(2**31), 0, 2**31 - 1]),
+        np.int64([2**40, 2**40 + 1]),
+        np.int64([-(2**32), 0, 2**32, 2**32 + 1]),
+        np.float32([-0.0, 0, 0.25, 0.5, np.inf]),
+    ],
+)
+def test_any_levels_and_keys_are_ranked_alike(levels, keys):
+    random = np.random.default_rng(0)
+    level, key = random.choice(np.int32([0, levels // 2, levels - 1]), (128, 64)), random.choice(keys, (128, 64))
+    assert np.array_equal(compiled.refine(level, key), twins.refine(level, key))
+
+
+@pytest.mark.parametrize("steps", [compiled, twins])
+@pytest.mark.parametrize("wins", [255, 256, 700])
+@pytest.mark.parametrize("by_season", [(), (32,)])
+def test_a_cross_table_counts_more_wins_than_fit_a_byte(steps, wins, by_season):
+    home, goals = np.zeros((wins, *by_season), np.uint8), np.zeros((2, wins, 32), np.int32)
+    goals[0] = 1
+    points = Matches(steps, 2, np.zeros(wins, np.int32), home, home + 1, goals).points(Points(3, 2, 1))
+    assert ([3 * wins, wins] == points.T).all()

@@ -1,0 +1,123 @@
+"""Add up results."""
+
+import numpy as np
+from numpy import int32, int64, uint8
+
+from leaguesweep.engine.arrays import LANES, Bytes, Ints, Longs, Sides, Values
+from leaguesweep.engine.kernels.compiling import inlined, kernel
+from leaguesweep.engine.kernels.lanes import Lanes, cast, full, where
+from leaguesweep.engine.kernels.memory import add, load, side_of, store
+
+
+@kernel
+def fill_cross_table(table: Values, home: Sides, away: Sides, goals: Ints) -> None:
+    for match in range(len(home)):
+        for s in range(0, goals.shape[2], LANES):
+            i, j = side_of(home, match, s), side_of(away, match, s)
+            x, y = load(goals, (0, match, s)), load(goals, (1, match, s))
+            if home.ndim == 1:
+                add(table, (0, i, j, s), cast(x > y, table.dtype))
+                add(table, (0, j, i, s), cast(x < y, table.dtype))
+                add(table, (1, min(i, j), max(i, j), s), cast(x == y, table.dtype))
+            else:  # each season's own entry costs most, so only the one that grows is touched
+                first = where((x > y) | ((x == y) & (i < j)), i, j)
+                add(table, (cast(x == y, uint8), first, first ^ i ^ j, s), full(1, table.dtype))
+
+
+@kernel
+def points_among(table: Values, level: Ints, win: int, draw: int, loss: int) -> Ints:
+    teams, seasons = level.shape
+    points, levels = np.empty_like(level), np.empty(level.shape, uint8)
+    record = np.empty((3, seasons), table.dtype)
+    for team in range(teams):
+        for s in range(0, seasons, LANES):
+            store(levels, (team, s), cast(load(level, (team, s)), uint8))
+    for i in range(teams):
+        record.fill(0)
+        for j in range(teams):
+            for s in range(0, seasons if i != j else 0, LANES):
+                counts = load(levels, (j, s)) == load(levels, (i, s))
+                add(record, (0, s), where(counts, load(table, (0, i, j, s)), 0))
+                add(record, (1, s), where(counts, load(table, (1, min(i, j), max(i, j), s)), 0))
+                if loss:
+                    add(record, (2, s), where(counts, load(table, (0, j, i, s)), 0))
+        for s in range(0, seasons, LANES):
+            total = full(0, int32)
+            for outcome, worth in enumerate((win, draw, loss)):
+                total = total + cast(load(record, (outcome, s)), int32) * worth
+            store(points, (i, s), total)
+    return points
+
+
+@kernel
+def tally_goals(totals: Values, home: Sides, away: Sides, goals: Ints, level: Ints, at_home: bool, net: bool) -> None:
+    home_mask, net_mask = -int32(at_home), -int32(net)
+    for match in range(len(home)):
+        for s in range(0, level.shape[1], LANES):
+            i, j = side_of(home, match, s), side_of(away, match, s)
+            x, y = load(goals, (0, match, s)), load(goals, (1, match, s))
+            host, guest = (x - (y & net_mask)) & home_mask, y - (x & net_mask)
+            if len(level) > 1:
+                counts = load(level, (i, s)) == load(level, (j, s))
+                host, guest = where(counts, host, 0), where(counts, guest, 0)
+            add(totals, (i, s), cast(host, totals.dtype))
+            add(totals, (j, s), cast(guest, totals.dtype))
+
+
+@inlined
+def flag_of(flags: Bytes, match: int, s: int) -> Lanes:
+    return cast(full(0, uint8) + side_of(flags, match, s), int32)
+
+
+@kernel
+def total_scores(goals: Ints, played: Bytes) -> tuple[Ints, Longs]:
+    draws, scored = np.zeros(goals.shape[2], int32), np.zeros(goals.shape[2], int64)
+    for match in range(len(played)):
+        for s in range(0, len(draws), LANES):
+            x, y, counts = load(goals, (0, match, s)), load(goals, (1, match, s)), flag_of(played, match, s)
+            add(draws, (s,), cast(x == y, int32) & counts)
+            add(scored, (s,), cast((x + y) & (0 - counts), int64))
+    return draws, scored
+
+
+@kernel
+def count_flagged(counts: Ints, flags: Bytes, home: Sides, away: Sides, played: Bytes) -> None:
+    for match in range(len(home)):
+        for s in range(0, flags.shape[1], LANES):
+            x, y = load(flags, (side_of(home, match, s), s)), load(flags, (side_of(away, match, s), s))
+            add(counts, (0, s), cast(x ^ y, int32) & flag_of(played, match, s))
+            add(counts, (1, s), cast(x & y, int32) & flag_of(played, match, s))
+
+
+@kernel
+def tally_points(home: Sides, away: Sides, goals: Ints, level: Ints, win: int, draw: int, loss: int) -> Ints:
+    totals = np.zeros_like(level)
+    for s in range(0, level.shape[1], LANES):
+        for match in range(len(home)):
+            i, j = side_of(home, match, s), side_of(away, match, s)
+            x, y = load(goals, (0, match, s)), load(goals, (1, match, s))
+            counts, not_won = load(level, (i, s)) == load(level, (j, s)), where(x == y, draw, loss)
+            add(totals, (i, s), where(counts, where(x > y, win, not_won), 0))
+            add(totals, (j, s), where(counts, where(x < y, win, not_won), 0))
+    return totals
+
+
+@kernel
+def tally_opponents(home: Sides, away: Sides, goals: Ints, values: Longs, win: int, draw: int, loss: int) -> Longs:
+    totals = np.zeros_like(values)
+    for s in range(0, values.shape[1], LANES):
+        for match in range(len(home)):
+            i, j = side_of(home, match, s), side_of(away, match, s)
+            x, y = load(goals, (0, match, s)), load(goals, (1, match, s))
+            not_won = where(x == y, draw, loss)
+            add(totals, (i, s), load(values, (j, s)) * cast(where(x > y, win, not_won), int64))
+            add(totals, (j, s), load(values, (i, s)) * cast(where(x < y, win, not_won), int64))
+    return totals
+
+
+@kernel
+def add_in_turn(sums: Longs, first: int, values: Longs) -> None:
+    turn = first % len(sums)
+    for value in values:
+        sums[turn] += value
+        turn = turn + 1 if turn + 1 < len(sums) else 0
