@@ -62,7 +62,7 @@ class Luck:
     @cached_property
     def dates(self) -> Dates:
         """Drawn only when the teams have their seats, which is faster than moving it there."""
-        ends = sorted({*self.calendars, max(2, *self.calendars)})  # persistence takes the first step
+        ends = sorted({2, *self.calendars})  # persistence takes the first step
         walks, uniforms, areas = self.kernels.walk(
             self.streams, self.mix, self.first_uniforms, np.array(ends, np.int32), self.drifts
         )

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 
 import numpy as np
 
@@ -107,10 +106,13 @@ def play_block(luck: Luck, leagues: dict[int, tuple[World, Trees]], block: range
                 record(league, contest, block, seasons)
 
 
-@cache
 def let_malloc_keep_large_blocks() -> None:
-    """glibc hands them back to the system, only to fault them in again, until one this large has been freed."""
-    np.empty(31 << 20, np.uint8)
+    """glibc hands them back to the system, only to fault them in again, until one this large has been freed.
+
+    The next then comes from this thread's heap, for which NumPy asks for huge pages.
+    """
+    for megabytes in 31, 30:
+        np.empty(megabytes << 20, np.uint8)
 
 
 def blocks_of(span: range, team_dates: int) -> Iterator[tuple[range, range]]:

@@ -43,15 +43,21 @@ class Simulation:
         teams, seasons = self.teams.strength.shape
         return teams, seasons
 
+    @property
+    def pace(self) -> float:
+        """A date's step, as a share of a season's drift."""
+        return float((self.teams.world.drift_rounds or self.rounds) ** -0.5)
+
     @cached_property
     def step(self) -> Floats:
         """The size of each team's step from one date to the next."""
-        return self.teams.drift * np.float32((self.teams.world.drift_rounds or self.rounds) ** -0.5)
+        return self.teams.drift * np.float32(self.pace)
 
-    @cached_property
+    @property
     def mean_strength(self) -> Floats:
         """Over the rounds."""
-        return self.teams.strength + self.step * (self.luck.dates.areas[self.rounds] * np.float32(1 / self.rounds))
+        teams, area = self.teams, self.luck.dates.areas[self.rounds]
+        return self.kernels.drifted(teams.strength, teams.drift, self.pace, area, 1 / self.rounds)
 
     @cached_property
     def true_places(self) -> Ints:

@@ -15,6 +15,7 @@ class Kernels(Protocol):
     open_streams: Callable[[int, int, int, int, int], Words]
     draw: Callable[[Words, Floats], Floats]
     walk: Callable[[Words, Floats, Floats, Ints, bool], tuple[Floats, Floats, Floats]]
+    drifted: Callable[[Floats, Floats, float, Floats, float], Floats]
     draw_uniforms: Callable[[int, int, int, Sides], Floats]
     interpolate: Callable[[Floats, Floats, float], Floats]
     play_poisson: Callable[[Floats, Floats, Floats, Floats, float, float, float, Ints, Sides, Sides], Ints]

@@ -56,7 +56,7 @@ def reach(above: Bytes) -> Bytes:
 
 @kernel
 def between_lines(places: Bytes, lines: Bytes) -> Bytes:
-    found = np.empty(places.shape[1:], uint8)
+    found: Bytes = np.empty_like(places[0])
     for i in range(len(found)):
         for s in range(0, found.shape[1], LANES):
             best, worst, is_between = load(places, (0, i, s)), load(places, (1, i, s)), full(1, uint8)

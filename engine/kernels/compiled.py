@@ -3,7 +3,7 @@
 from leaguesweep.engine.kernels import sequential
 from leaguesweep.engine.kernels.bounds import between_lines, reach, settle_points, sure_above, through_stage
 from leaguesweep.engine.kernels.compiling import also_compiled, kernel
-from leaguesweep.engine.kernels.draws import draw, draw_uniforms, interpolate, open_streams, walk
+from leaguesweep.engine.kernels.draws import draw, draw_uniforms, drifted, interpolate, open_streams, walk
 from leaguesweep.engine.kernels.picking import look_up, order_of, pick, put
 from leaguesweep.engine.kernels.play import play_matrix, play_ordinal, play_poisson, shift_ratings, side_on_the_day
 from leaguesweep.engine.kernels.ranks import disagreement, discordant_pairs, rank, refine
@@ -29,6 +29,7 @@ __all__ = [
     "discordant_pairs",
     "draw",
     "draw_uniforms",
+    "drifted",
     "fill_cross_table",
     "interpolate",
     "look_up",

@@ -6,7 +6,7 @@ from numpy import float32, int32, uint32, uint64
 from leaguesweep.engine.arrays import LANES, Floats, Ints, Sides, Words
 from leaguesweep.engine.kernels.compiling import inlined, kernel
 from leaguesweep.engine.kernels.elementary import ROUNDER, cos_sin_pi, minus_two_log
-from leaguesweep.engine.kernels.lanes import Lanes, cast, fma, sqrt, view
+from leaguesweep.engine.kernels.lanes import Lanes, cast, fma, full, sqrt, view
 from leaguesweep.engine.kernels.memory import HALF, load, load_half, store
 from leaguesweep.engine.kernels.stream import PHILOX_KEY_STEPS, PHILOX_MULTIPLIERS, PHILOX_ROUNDS
 
@@ -93,33 +93,34 @@ def draw_uniforms(seed: int, first: int, purpose: int, clubs: Sides) -> Floats:
 
 
 @inlined
-def find_radii(words: Words, day: int, radii: Floats) -> None:
-    """Several short loops overlap better in the processor than one long one."""
-    for s in range(0, len(radii), LANES):
-        store(radii, (s,), minus_two_log(uniform(load(words, (day, 0, s)))))
-    for s in range(0, len(radii), LANES):
-        store(radii, (s,), view(view(sqrt(load(radii, (s,))), uint32) | (load(words, (day, 0, s)) << 31), float32))
+def begin_draws(words: Words, day: int, squares: Floats, uniforms: Floats, layer: int, team: int) -> None:
+    """The uniforms, and the squares of the radii. Two short loops overlap better in the processor than a long one."""
+    for s in range(0, len(squares), LANES):
+        store(uniforms, (layer, team, s), uniform(load(words, (day, 1, s))))
+        store(squares, (s,), minus_two_log(uniform(load(words, (day, 0, s)))))
 
 
 @inlined
-def directions(words: Words, day: int, s: int, along: float, across: float) -> tuple[Lanes, Lanes]:
-    angle = ((load(words, (day, 0, s)) & 0x1FE) << 14) | ((load(words, (day, 1, s)) & 0x1FF) << 6) | ONE_BITS
+def polar(words: Words, day: int, squares: Floats, s: int, along: float, across: float) -> tuple[Lanes, Lanes, Lanes]:
+    """A radius, and what turns it into each of two correlated normals."""
+    first, second = load(words, (day, 0, s)), load(words, (day, 1, s))
+    angle = ((first & 0x1FE) << 14) | ((second & 0x1FF) << 6) | ONE_BITS
     cos, sin = cos_sin_pi(view(angle, float32) - (1.5 - 2.0**-18))
-    return cos, fma(cos, along, sin * across)
+    return view(view(sqrt(load(squares, (s,))), uint32) | (first << 31), float32), cos, fma(cos, along, sin * across)
 
 
 @kernel
 def draw(states: Words, mix: Floats) -> Floats:
     _, teams, seasons = states.shape
     drawn, along, across = np.empty((3, teams, seasons), float32), mix[0], mix[1]
-    words, radii = np.empty((1, 2, seasons), uint32), np.empty(seasons, float32)
+    words, squares = np.empty((1, 2, seasons), uint32), np.empty(seasons, float32)
     for team in range(teams):
         draw_words(states, team, words, states, team)
-        find_radii(words, 0, radii)
+        begin_draws(words, 0, squares, drawn, 2, team)
         for s in range(0, seasons, LANES):
-            for kind, direction in enumerate(directions(words, 0, s, along, across)):
-                store(drawn, (kind, team, s), fma(load(radii, (s,)), direction, 0))
-            store(drawn, (2, team, s), uniform(load(words, (0, 1, s))))
+            radius, x, y = polar(words, 0, squares, s, along, across)
+            store(drawn, (0, team, s), fma(radius, x, 0))
+            store(drawn, (1, team, s), fma(radius, y, 0))
     return drawn
 
 
@@ -127,37 +128,46 @@ def draw(states: Words, mix: Floats) -> Floats:
 def walk(states: Words, mix: Floats, opening: Floats, calendars: Ints, drifts: bool) -> tuple[Floats, Floats, Floats]:
     (teams, seasons), dates, along, across = opening.shape, calendars[-1], mix[0], mix[1]
     walks, uniforms = np.empty((dates, 2, teams, seasons), float32), np.empty((dates, teams, seasons), float32)
-    areas, area, radii = (
-        np.empty((len(calendars), teams, seasons), float32),
-        np.empty(seasons, float32),
-        opening[0].copy(),
-    )
+    areas, area = np.empty((len(calendars), teams, seasons), float32), np.empty(seasons, float32)
     words, state = np.empty((DATES_AT_ONCE, 2, seasons), uint32), np.empty((4, 1, seasons), uint32)
-    walks[: 1 if drifts else dates].fill(0)
+    squares, still = np.empty(seasons, float32), walks[: 1 if drifts else dates].reshape(-1)
+    for s in range(0, len(still), LANES):
+        store(still, (s,), full(0, float32))
     for team in range(teams):
         for s in range(0, seasons, LANES):
             store(uniforms, (0, team, s), load(opening, (team, s)))
-        area.fill(0)
+            store(area, (s,), full(0, float32))
         for number, rounds in enumerate(calendars):
             for date in range(calendars[number - 1] if number else 1, rounds):
                 day = (date - 1) % DATES_AT_ONCE
                 if day == 0:
                     source, row = (states, team) if date == 1 else (state, 0)
                     draw_words(source, row, words[: dates - date], state, 0)
-                for s in range(0, seasons, LANES):
-                    store(uniforms, (date, team, s), uniform(load(words, (day, 1, s))))
-                if drifts:
-                    find_radii(words, day, radii)
+                if not drifts:
                     for s in range(0, seasons, LANES):
-                        (x, y), radius = directions(words, day, s, along, across), load(radii, (s,))
-                        attack = fma(radius, x, load(walks, (date - 1, 0, team, s)))
-                        defence = fma(radius, y, load(walks, (date - 1, 1, team, s)))
-                        store(walks, (date, 0, team, s), attack)
-                        store(walks, (date, 1, team, s), defence)
-                        store(area, (s,), load(area, (s,)) + (attack + defence))
+                        store(uniforms, (date, team, s), uniform(load(words, (day, 1, s))))
+                    continue
+                begin_draws(words, day, squares, uniforms, date, team)
+                for s in range(0, seasons, LANES):
+                    radius, x, y = polar(words, day, squares, s, along, across)
+                    attack = fma(radius, x, load(walks, (date - 1, 0, team, s)))
+                    defence = fma(radius, y, load(walks, (date - 1, 1, team, s)))
+                    store(walks, (date, 0, team, s), attack)
+                    store(walks, (date, 1, team, s), defence)
+                    store(area, (s,), load(area, (s,)) + (attack + defence))
             for s in range(0, seasons, LANES):
                 store(areas, (number, team, s), load(area, (s,)))
     return walks, uniforms, areas
+
+
+@kernel
+def drifted(strength: Floats, drift: Floats, reach: float, area: Floats, share: float) -> Floats:
+    moved = np.empty_like(strength)
+    for team in range(len(moved)):
+        for s in range(0, moved.shape[1], LANES):
+            step, way = load(drift, (team, s)) * reach, load(area, (team, s)) * share
+            store(moved, (team, s), load(strength, (team, s)) + step * way)
+    return moved
 
 
 @kernel

@@ -6,11 +6,12 @@ from numpy import float32, int32
 
 from leaguesweep.engine.kernels.compiling import helper, inlined
 from leaguesweep.engine.kernels.elementary import ROUNDER, clamp, exp, minus_two_log, polynomial
-from leaguesweep.engine.kernels.lanes import Lanes, fma, full, sqrt, view, where
+from leaguesweep.engine.kernels.lanes import Lanes, fma, full, mask_bits, sqrt, view, where
 from leaguesweep.engine.kernels.stream import MAX_LOG_RATE
 
 # Counts below this come from the series. About one in 2,000 is higher at the default parameters.
 MANY = 10
+USUAL = 7  # most runs of lanes have no count this high
 MINUS_INVERSE_FACTORIALS = tuple(-1 / math.factorial(k) for k in range(MANY))
 # At this rate (54.6) even the smallest uniform gives MANY, and exp(rate) still fits a float32.
 HIGHEST_LANE_LOG_RATE = 4.0
@@ -38,17 +39,22 @@ def lane_rate(log_rate: Lanes) -> Lanes:
 
 
 @inlined
-def few_goals(left: Lanes, inverse: Lanes, more_blanks: Lanes) -> Lanes:
-    """The count, or MANY if it is at least that. `more_blanks` is the share by which 0 gains from 1.
+def few_goals(left: Lanes, inverse: Lanes, more_blanks: Lanes) -> tuple[Lanes, int]:
+    """The counts up to MANY, and a bit for each that may be more. `more_blanks` is the share by which 0 gains from 1.
 
     The count is the first k at which the series of exp(rate) passes uniform * exp(rate). `left` is the
     latter less 1, and is kept divided by rate**k through the rate's `inverse`, so that a term costs one instruction.
     """
-    goals = (view(left - more_blanks, int32) >> 31) + MANY
-    for k in range(1, MANY):
+    goals = (view(left - more_blanks, int32) >> 31) + USUAL
+    for k in range(1, USUAL):
         left = fma(left, inverse, MINUS_INVERSE_FACTORIALS[k])
         goals = goals + (view(left, int32) >> 31)
-    return goals
+    if not mask_bits(view(left, int32) > -1):
+        return goals, 0
+    for k in range(USUAL, MANY):
+        left = fma(left, inverse, MINUS_INVERSE_FACTORIALS[k])
+        goals = goals + ((view(left, int32) >> 31) + 1)
+    return goals, mask_bits(goals == MANY)
 
 
 @inlined

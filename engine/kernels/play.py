@@ -9,10 +9,12 @@ from numpy import float32, float64, int32
 from leaguesweep.engine.arrays import LANES, Bytes, Floats, Ints, Sides
 from leaguesweep.engine.kernels.compiling import helper, inlined, kernel
 from leaguesweep.engine.kernels.elementary import ROUNDER, clamp, exp
-from leaguesweep.engine.kernels.goals import MANY, any_goals, dixon_coles_blanks, few_goals, lane_rate, many_goals
+from leaguesweep.engine.kernels.goals import any_goals, dixon_coles_blanks, few_goals, lane_rate, many_goals
 from leaguesweep.engine.kernels.lanes import Lanes, fma, full, mask_bits, view, where
 from leaguesweep.engine.kernels.memory import load, side_of, store
 from leaguesweep.engine.kernels.stream import MAX_GOALS
+
+FEW_LANES = 3  # are done sooner one by one
 
 
 @inlined
@@ -29,21 +31,26 @@ def rate_teams(start: Floats, step: Floats, walks: Floats, date: int, ratings: F
                 store(ratings, (kind, team, s), rating(start, step, walks, date, kind, team, s))
 
 
-@helper
-def count_on(queue: Ints, side: int, log_rates: Floats, luck: Floats, goals: Ints, match: int) -> None:
-    """Redo the counts that have reached MANY. Their seasons line up in the `queue`, so that they fill lanes."""
-    waiting = 0
-    for s in range(0, goals.shape[2], LANES):
-        unfinished = mask_bits(load(goals, (side, match, s)) == MANY)
-        while unfinished:
-            queue[waiting] = s + trailing_zeros(unfinished)
-            waiting, unfinished = waiting + 1, unfinished & (unfinished - 1)
+@inlined
+def line_up(queue: Ints, waiting: int, first: int, lanes: int) -> int:
+    """Add the seasons whose bits are set, and give the queue's new length."""
+    while lanes:
+        queue[waiting] = first + trailing_zeros(lanes)
+        waiting, lanes = waiting + 1, lanes & (lanes - 1)
+    return waiting
+
+
+@inlined
+def count_on(queue: Ints, waiting: int, side: int, log_rates: Floats, luck: Floats, goals: Ints, match: int) -> None:
+    """Redo the counts of the seasons that are waiting in the queue."""
     store(queue, (waiting,), full(queue[waiting - 1], int32))
     for first in range(0, waiting, LANES):
-        some = load(queue, (first,))
-        counts = many_goals(load(log_rates, (side, some)), load(luck, (side, some)))
-        store(goals, (side, match, some), counts)
-        doubtful = mask_bits(counts < 0) & ((1 << min(waiting - first, LANES)) - 1)
+        doubtful = (1 << min(waiting - first, LANES)) - 1
+        if waiting - first > FEW_LANES:
+            some = load(queue, (first,))
+            counts = many_goals(load(log_rates, (side, some)), load(luck, (side, some)))
+            store(goals, (side, match, some), counts)
+            doubtful &= mask_bits(counts < 0)
         while doubtful:
             s, doubtful = queue[first + trailing_zeros(doubtful)], doubtful & (doubtful - 1)
             count = any_goals(float64(log_rates[side, s]), float64(luck[side, s]))
@@ -85,22 +92,24 @@ def play_poisson(
                 store(log_rates, (side, s), log_rate)
                 store(rates, (side, s), lane_rate(log_rate))
             for s in range(0, seasons, LANES):
-                uniform, rate = load(uniforms, (date, side_of(own, match, s), s)), load(rates, (side, s))
-                store(luck, (side, s), uniform)
-                store(series, (0, s), fma(uniform, exp(rate), -1))
-                store(series, (1, s), 1 / rate)
-            unfinished = 0
+                store(series, (0, s), exp(load(rates, (side, s))))
+                store(series, (1, s), 1 / load(rates, (side, s)))
+            waiting = 0
             for s in range(0, seasons, LANES):
-                left, inverse = load(series, (0, s)), load(series, (1, s))
+                uniform = load(uniforms, (date, side_of(own, match, s), s))
+                left, inverse = fma(uniform, load(series, (0, s)), -1), load(series, (1, s))
                 if side and dependence:
                     both = load(rates, (0, s)), load(rates, (1, s))
-                    count = few_goals(left, inverse, dixon_coles_blanks(dependence, load(goals, (0, match, s)), *both))
+                    blanks = dixon_coles_blanks(dependence, load(goals, (0, match, s)), *both)
+                    count, unfinished = few_goals(left, inverse, blanks)
                 else:
-                    count = few_goals(left, inverse, 0)
+                    count, unfinished = few_goals(left, inverse, 0)
                 store(goals, (side, match, s), count)
-                unfinished |= mask_bits(count == MANY)
-            if unfinished:
-                count_on(queue, side, log_rates, luck, goals, match)
+                if unfinished:
+                    store(luck, (side, s), uniform)
+                    waiting = line_up(queue, waiting, s, unfinished)
+            if waiting:
+                count_on(queue, waiting, side, log_rates, luck, goals, match)
     return goals
 
 

@@ -92,6 +92,12 @@ def walk(states: Words, mix: Floats, opening: Floats, calendars: Ints, drifts: b
     return np.array(walks), np.array(uniforms), np.cumsum(np.sum(walks, axis=1), axis=0)[calendars - 1]
 
 
+def drifted(strength: Floats, drift: Floats, reach: float, area: Floats, share: float) -> Floats:
+    """With steps of `reach` times the drift, along a share of a walk's area."""
+    moved: Floats = strength + (drift * np.float32(reach)) * (area * np.float32(share))
+    return moved
+
+
 def draw_uniforms(seed: int, first: int, purpose: int, clubs: Sides) -> Floats:
     """The uniform of the first draw from the streams of these clubs [row, season]."""
     states = streams_of(seed, first, purpose, clubs, clubs.shape[1])

@@ -64,8 +64,7 @@ class Teams:
         """
         reach = math.sqrt(rounds / (self.world.drift_rounds or rounds))
         if reach not in self.reversals:
-            step = self.luck.dates.walks[1]
-            end = self.strength + (self.drift * np.float32(reach)) * (step[0] + step[1])
+            end = self.luck.kernels.drifted(self.strength, self.drift, reach, self.luck.dates.areas[2], 1.0)
             self.reversals[reach] = self.luck.kernels.discordant_pairs(self.strength, end)
         return self.reversals[reach]
 
