@@ -83,10 +83,11 @@ def recorded(database: Connection) -> tuple[set[Entry], str] | None:
     return built, source[0][0] if source else ""
 
 
-def record(database: Connection, fingerprint: str) -> None:
+def record(database: Connection, fingerprint: str, warnings: list[str]) -> None:
     built = sorted(entries(database))
     database.execute("CREATE SCHEMA leaguesweep")
-    database.execute("CREATE TABLE leaguesweep.source AS SELECT ? AS fingerprint", [fingerprint])
+    source = "SELECT ? AS fingerprint, ?::VARCHAR[] AS warnings"
+    database.execute(f"CREATE TABLE leaguesweep.source AS {source}", [fingerprint, warnings])
     database.from_arrow(pa.Table.from_pylist([entry._asdict() for entry in built])).create("leaguesweep.entries")
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import duckdb
 
-from leaguesweep.analysis.additions import Additions, entries, record, recorded
+from leaguesweep.analysis.additions import Additions, record
 from leaguesweep.analysis.connections import Connection, InUse, attach, connect, reading
 from leaguesweep.sweeps.store.drafts import draft_folder
 from leaguesweep.sweeps.store.locations import STAGING, Location
@@ -19,16 +19,6 @@ WAL = f"{DATABASE}.wal"
 ATTEMPTS = 3
 
 log = logging.getLogger(__name__)
-
-
-def is_current(home: Location, fingerprint: str) -> bool:
-    """Whether the file in this folder has all our tables, whole, and built from these very parts and code."""
-    try:
-        with home.fetched(DATABASE) as path, reading(path) as database:
-            built = recorded(database)
-            return bool(built and built[1] == fingerprint and built[0] <= entries(database) and not home.exists(WAL))
-    except (duckdb.Error, FileNotFoundError):
-        return False
 
 
 def can_be_written_in(folder: str | Path) -> bool:
@@ -126,15 +116,15 @@ def scratch_folder(home: Location) -> Iterator[Path]:
 
 
 @contextmanager
-def creating(path: Path, memory_mb: int, fingerprint: str) -> Iterator[Connection]:
-    """A new file for our tables. What does not fit the memory spills beside it."""
+def creating(path: Path, memory_mb: int, fingerprint: str, warnings: list[str]) -> Iterator[Connection]:
+    """A new file for our tables, with the `warnings` as they are when the block ends."""
     with connect(threads=2) as database:
-        database.execute("SET temp_directory = ?", [str(path.with_name("spill"))])
+        database.execute("SET temp_directory = ?", [str(path.with_name("spill"))])  # for what the memory cannot hold
         database.execute(f"SET memory_limit = '{memory_mb}MB'")
         attach(database, path, "STORAGE_VERSION 'v1.0.0'")  # the one that every DuckDB 1.x opens too
         yield database
         # DuckDB spells a definition otherwise once it has read it back, and the record must have that spelling.
         database.execute("USE memory; DETACH results")
         attach(database, path, "READ_WRITE")
-        record(database, fingerprint)
+        record(database, fingerprint, warnings)
         database.execute("CHECKPOINT results")

@@ -11,8 +11,7 @@ import scipy  # which loads each part on first use
 from numpy.typing import ArrayLike, NDArray
 
 from leaguesweep.engine.arrays import Doubles
-from leaguesweep.engine.metrics import Metric
-from leaguesweep.sweeps.cell_rows import BATCHES
+from leaguesweep.engine.metrics import BATCHES, Metric
 
 TAIL = 0.025  # of a 95% interval
 

@@ -13,9 +13,9 @@ from leaguesweep.analysis.queries import OWN
 from leaguesweep.engine.clubs import later_groups
 from leaguesweep.engine.formats.notation import PAPER_FORMATS
 from leaguesweep.engine.formats.points import Points
-from leaguesweep.engine.metrics import Metric
+from leaguesweep.engine.metrics import BATCHES, Metric
 from leaguesweep.engine.models.match_models import MODEL_PARAMETERS, MODELS
-from leaguesweep.sweeps.cell_rows import BATCHES, cell_columns
+from leaguesweep.sweeps.cell_rows import cell_columns
 from leaguesweep.sweeps.cells import Sweep
 from leaguesweep.sweeps.loading import load_sweep
 
@@ -75,7 +75,8 @@ def planned(sweep: Sweep, stops: Mapping[int, int]) -> pa.Table:
     """`stops` gives the seasons of the cells that are to have other than the sweep's."""
     row_of = {key: row for row, key in enumerate(sweep.formats)}
     rows = [row_of[c.format.name, league.world.teams] for league in sweep.leagues for c in league.contests]
-    formats = pa.Table.from_pylist(list(format_rows(sweep)), FORMAT_COLUMNS).take(rows)
+    described = list(format_rows(sweep))
+    formats = pa.Table.from_pylist([described[row] for row in rows], FORMAT_COLUMNS)
     columns = {
         OWN + key if key in sweep.own_keys else key: values for key, values in cell_columns(sweep.leagues).items()
     }

@@ -12,10 +12,10 @@ from leaguesweep.analysis.connections import InUse, reading
 from leaguesweep.analysis.database import DATABASE
 from leaguesweep.engine.errors import RunError
 from leaguesweep.sweeps.store.folder import Store
+from leaguesweep.sweeps.store.names import OUTCOME
 from leaguesweep.sweeps.store.parts import arrow_bytes
 from leaguesweep.sweeps.store.seals import BLANK_SEAL, SEAL, digest, is_intact, sealed
 
-OUTCOME = "search.arrow"
 FINALISTS = "finalists"  # an ordinary results folder inside the search's
 
 

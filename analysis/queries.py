@@ -3,18 +3,20 @@
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-
-import jinja2
+from typing import TYPE_CHECKING
 
 from leaguesweep.engine.clubs import CLUB_FIGURES
 from leaguesweep.engine.formats.points import POINT
-from leaguesweep.engine.metrics import FRACTIONS_A_UNIT, PAPER_METRICS, PERSISTENCE
+from leaguesweep.engine.metrics import BATCHES, FRACTIONS_A_UNIT, PAPER_METRICS, PERSISTENCE
 from leaguesweep.engine.models.distributions import NORMAL
 from leaguesweep.engine.models.match_models import MODEL_PARAMETERS
 from leaguesweep.engine.models.strengths import Strengths
 from leaguesweep.engine.models.world import WORLD_KEYS
-from leaguesweep.sweeps.cell_rows import BATCHES
-from leaguesweep.sweeps.cells import Sweep
+
+if TYPE_CHECKING:
+    import jinja2
+
+    from leaguesweep.sweeps.cells import Sweep
 
 SETTING_KEYS = (*WORLD_KEYS[:4], "win_points", *WORLD_KEYS[4:])
 FAMILY_KEYS = tuple(key for key in SETTING_KEYS if key not in ("alpha", "sigma"))
@@ -42,6 +44,7 @@ SUMMARY_SCRIPTS = (
 
 # Lists cannot spill to disk, so the steps that build them take this many at a time.
 LISTS_A_CHUNK = 19_000
+ALL_PAIRS_UP_TO = 32  # formats in a setting
 
 
 class Columns(tuple[str, ...]):
@@ -52,7 +55,9 @@ class Columns(tuple[str, ...]):
 
 
 @cache
-def templates() -> jinja2.Environment:
+def templates() -> "jinja2.Environment":
+    import jinja2  # slow to import
+
     loader = jinja2.FileSystemLoader(Path(__file__).parent / "sql")
     environment = jinja2.Environment(loader=loader, undefined=jinja2.StrictUndefined)
     environment.filters["of"] = lambda keys, table: Columns(f"{table}.{key}" for key in keys)
@@ -70,7 +75,12 @@ def setting_keys_of(columns: Sequence[str]) -> list[str]:
     return list(columns[columns.index(SETTING_KEYS[0]) : columns.index("format")])
 
 
-def chunks_of(sweep: Sweep) -> int:
+def own_name(key: str, columns: Sequence[str]) -> str:
+    """For a parameter of a user's model, in a table with these columns."""
+    return f"model_{key}" if key in columns else key
+
+
+def chunks_of(sweep: "Sweep") -> int:
     return -(-sweep.cells * len(sweep.recording.metrics) // LISTS_A_CHUNK)
 
 
@@ -79,7 +89,7 @@ def take(chunk: int) -> str:
     return f"SET VARIABLE chunk = (SELECT ends FROM chunk_ends WHERE chunk = {chunk});"
 
 
-def script(name: str, sweep: Sweep, chunks: int | None = None) -> str:
+def script(name: str, sweep: "Sweep", chunks: int | None = None) -> str:
     metrics, own = sweep.recording.metrics, [OWN + key for key in sweep.own_keys]
     template = templates().get_template(f"{name}.sql")
     return template.render(
@@ -101,4 +111,5 @@ def script(name: str, sweep: Sweep, chunks: int | None = None) -> str:
         optional_keys=OPTIONAL_KEYS,
         club_figures=CLUB_FIGURES,
         point=POINT,
+        all_pairs_up_to=ALL_PAIRS_UP_TO,
     )

@@ -8,28 +8,37 @@ import tempfile
 from pathlib import Path
 
 import duckdb
+import pyarrow as pa
 
-from leaguesweep.analysis.connections import InUse
 from leaguesweep.analysis.database import (
     DATABASE,
     copy_with_log,
     creating,
-    is_current,
     publish,
     scratch_folder,
-    stand_in_for,
 )
+from leaguesweep.analysis.freshness import Tables, fingerprint
 from leaguesweep.analysis.outcome import FINALISTS, Outcome
 from leaguesweep.analysis.report.blocks import Report
 from leaguesweep.analysis.report.findings import Findings
 from leaguesweep.analysis.report.page import REPORT, render
 from leaguesweep.analysis.report.search_report import search_report
 from leaguesweep.analysis.report.sweep_report import sweep_report
-from leaguesweep.analysis.tables import build_tables, fingerprint, memory_mb
+from leaguesweep.analysis.tables import (
+    build_software,
+    build_summaries,
+    build_tables,
+    in_memory,
+    memory_mb,
+    name_own_keys,
+)
+from leaguesweep.analysis.wording import caveats_of, gaps_in
 from leaguesweep.engine.errors import InputError
-from leaguesweep.sweeps.store.folder import STOPS, Store
+from leaguesweep.sweeps.store.folder import Store
 from leaguesweep.sweeps.store.inventory import Inventory
 from leaguesweep.sweeps.store.locations import Location
+from leaguesweep.sweeps.store.manifest import Manifest
+from leaguesweep.sweeps.store.names import STOPS
 
 log = logging.getLogger(__name__)
 
@@ -54,24 +63,25 @@ def report_of(database: duckdb.DuckDBPyConnection, store: Store) -> Report:
     return sweep_report(Findings(database, store.manifest))
 
 
-def write_analysis(store: Store, inventory: Inventory, home: Location) -> Location:
-    """Write the tables and the report to `home`. Gives the folder that then has the tables."""
+def report_in_memory(manifest: Manifest, rows: list[pa.Table]) -> Report:
+    with in_memory(manifest.sweep, rows) as database:
+        build_summaries(database, manifest.sweep, manifest.engine, {})
+        build_software(database, Inventory())
+        name_own_keys(database, manifest.sweep)
+        return sweep_report(Findings(database, manifest))
+
+
+def write_analysis(store: Store, inventory: Inventory, home: Location) -> Tables:
+    """Write the tables and the report to `home`."""
+    sources = fingerprint(store.location, store.manifest_as_read or store.manifest.to_json(), inventory.names)
     with scratch_folder(home) as scratch:
-        fresh, memory = scratch / DATABASE, memory_mb(store.manifest.sweep)
-        with creating(fresh, memory, fingerprint(store, inventory.names)) as database:
+        fresh, warnings = scratch / DATABASE, caveats_of(store.manifest)
+        with creating(fresh, memory_mb(store.manifest.sweep), sources, warnings) as database:
             build_tables(database, store, inventory, scratch)
+            warnings += gaps_in(database.table("about").pl().row(0, named=True))
             report = render(report_of(database, store))
         home.write(REPORT, report.encode())
-        return publish(home, fresh)
-
-
-def current_home(store: Store) -> Location | None:
-    """The folder whose results.duckdb can be read, and is up to date."""
-    wanted, stand_in = fingerprint(store, store.part_names()), stand_in_for(store.location)
-    try:
-        return store.location if is_current(store.location, wanted) else None
-    except InUse:
-        return stand_in if is_current(stand_in, wanted) else None
+        return Tables(publish(home, fresh), warnings)
 
 
 def writable_home(location: Location) -> Location:
@@ -84,7 +94,6 @@ def writable_home(location: Location) -> Location:
     return Location.of(scratch)
 
 
-def readable_home(store: Store) -> Location:
-    """The folder with tables that are up to date, once they have been rebuilt if need be."""
-    store.location.clear_drafts()
-    return current_home(store) or write_analysis(store, checked_inventory(store), writable_home(store.location))
+def rebuilt_tables(location: Location) -> Tables:
+    store = Store.open(location)
+    return write_analysis(store, checked_inventory(store), writable_home(location))

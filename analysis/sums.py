@@ -3,13 +3,13 @@
 from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
+import polars as pl
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from leaguesweep.analysis.estimates import Estimates
 from leaguesweep.engine.arrays import Doubles
-from leaguesweep.engine.metrics import FRACTIONS_A_UNIT, Metric
-from leaguesweep.sweeps.cell_rows import BATCHES
+from leaguesweep.engine.metrics import BATCHES, FRACTIONS_A_UNIT, Metric
 
 
 class Sums:
@@ -25,8 +25,8 @@ class Sums:
 
     def add(self, parts: Iterable[pa.Table], wanted: Collection[int]) -> None:
         for part in parts:
-            lists = [part[name].combine_chunks().flatten().to_numpy() for name in self.lists]
-            sums = np.stack([values.reshape(-1, BATCHES) for values in lists], axis=1)
+            lists = pl.DataFrame(part.select(self.lists)).cast(pl.Array(pl.Int64, BATCHES))
+            sums = np.stack([values.to_numpy() for values in lists], axis=1)
             units = np.column_stack([part[f"{name}_unit"].to_numpy() for name in self.metrics])
             for row, cell in enumerate(part["cell_id"].to_pylist()):
                 if cell in wanted:

@@ -1,8 +1,7 @@
 """Build the DuckDB tables from Arrow parts."""
 
-import json
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
+from contextlib import contextmanager
 from pathlib import Path
 
 import duckdb
@@ -11,17 +10,17 @@ import pyarrow as pa
 
 from leaguesweep.analysis import inputs
 from leaguesweep.analysis.chunks import rows_by_chunk
-from leaguesweep.analysis.connections import quoted
-from leaguesweep.analysis.outcome import OUTCOME, Outcome
-from leaguesweep.analysis.queries import BATCH_SCRIPTS, CELL_SCRIPTS, OWN, SUMMARY_SCRIPTS, script, take
+from leaguesweep.analysis.connections import connect, quoted
+from leaguesweep.analysis.outcome import Outcome
+from leaguesweep.analysis.queries import BATCH_SCRIPTS, CELL_SCRIPTS, OWN, SUMMARY_SCRIPTS, own_name, script, take
 from leaguesweep.analysis.wording import compares_scoring
 from leaguesweep.engine.kernels import Engine
-from leaguesweep.engine.kernels.cache import digest_of
 from leaguesweep.engine.metrics import PERSISTENCE
 from leaguesweep.sweeps.cells import Sweep
 from leaguesweep.sweeps.store.folder import Store
 from leaguesweep.sweeps.store.inventory import Inventory
 from leaguesweep.sweeps.store.manifest import SOFTWARE
+from leaguesweep.sweeps.store.names import OUTCOME
 from leaguesweep.sweeps.store.seals import digest
 
 MEMORY_MB, MEANS_A_MB = 350, 5_000  # DuckDB spills the rest to disk
@@ -100,8 +99,18 @@ def build_club_chances(database: duckdb.DuckDBPyConnection, sweep: Sweep, parts:
     database.execute(script("club_chances", sweep))
 
 
+@contextmanager
+def in_memory(sweep: Sweep, rows: list[pa.Table]) -> Iterator[duckdb.DuckDBPyConnection]:
+    """The tables of the cells and the clubs, for rows that are in no folder."""
+    with connect(threads=2) as database:
+        build_cells(database, sweep, rows, {})
+        if sweep.file.clubs:
+            build_club_chances(database, sweep, rows)
+        yield database
+
+
 def name_own_keys(database: duckdb.DuckDBPyConnection, sweep: Sweep) -> None:
-    """Once the scripts have run, a user's parameters get their names, or model_NAME where a table has that column."""
+    """Once the scripts have run, a user's parameters get their names."""
     if not sweep.own_keys:
         return
     tables = (
@@ -110,8 +119,7 @@ def name_own_keys(database: duckdb.DuckDBPyConnection, sweep: Sweep) -> None:
     )
     for table, columns in database.sql(tables).fetchall():
         for key in (key for key in sweep.own_keys if OWN + key in columns):
-            name = f"model_{key}" if key in columns else key
-            database.execute(f"ALTER TABLE {quoted(table)} RENAME {OWN}{key} TO {quoted(name)}")
+            database.execute(f"ALTER TABLE {quoted(table)} RENAME {OWN}{key} TO {quoted(own_name(key, columns))}")
 
 
 def season_rows(parts: Iterable[pa.Table], cells: Mapping[int, tuple[int, int]]) -> Iterator[pa.RecordBatch]:
@@ -144,23 +152,6 @@ def build_software(database: duckdb.DuckDBPyConnection, inventory: Inventory) ->
     rows = [{**dict(zip(names, versions, strict=True)), "parts": parts} for versions, parts in played.items()]
     schema = pa.schema({**dict.fromkeys(names, pa.string()), "parts": pa.list_(pa.string())})
     database.from_arrow(pa.Table.from_pylist(rows, schema)).create("software")
-
-
-@cache
-def code_digest() -> str:
-    """Of all that turns parts into tables and the report."""
-    kinds = ".py", ".sql", ".csv", ".jinja", ".js", ".css", ".txt"
-    return digest_of(path for path in Path(__file__).parent.rglob("*") if path.suffix in kinds)
-
-
-def fingerprint(store: Store, part_names: Iterable[str]) -> str:
-    """Changes whenever the tables would."""
-    location, searched = store.location, store.manifest.sweep.file.search
-    if searched:
-        records = location.read(OUTCOME) if location.exists(OUTCOME) else b""
-    else:
-        records = json.dumps([sorted(part_names), store.stops()]).encode()
-    return digest(records + store.manifest.to_json() + code_digest().encode())
 
 
 def memory_mb(sweep: Sweep) -> int:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
@@ -12,9 +12,10 @@ from leaguesweep.engine.formats.prizes import Prizes
 from leaguesweep.engine.metrics import METRICS, Metric
 from leaguesweep.engine.models.match_models import MODEL_PARAMETERS, MODELS
 from leaguesweep.engine.words import counted, listing
-from leaguesweep.sweeps.cells import Sweep
-from leaguesweep.sweeps.store.manifest import Manifest
 
+if TYPE_CHECKING:
+    from leaguesweep.sweeps.cells import Sweep
+    from leaguesweep.sweeps.store.manifest import Manifest
 # The lead figure first. Other metrics mean something else in a larger league.
 ACROSS_SIZES = ("shared_kendall_tau", "best_wins", "title_open_last_round", "dead_matches")
 NEW_SEASON = (
@@ -110,7 +111,7 @@ def status_quo_words(row: Mapping[str, Any]) -> str:
     return f"Each option less {row['versus']} ({size}), on the {row['shared']} clubs that play in all"
 
 
-def compares_scoring(sweep: Sweep) -> bool:
+def compares_scoring(sweep: "Sweep") -> bool:
     """Whether the sweep sets point systems or goal-based tie-breaks against others."""
     contests = {id(contest): contest for league in sweep.leagues for contest in league.contests}.values()
     return len({contest.points for contest in contests}) > 1 or any(c.format.goal_rules for c in contests)
@@ -189,7 +190,7 @@ def cell_notes(cells: pl.DataFrame, scoring: bool) -> list[str]:
     return [f"{setting}. {ERRORS}" if setting else ERRORS, *places_used(cells), *comparison_caveats(cells, scoring)]
 
 
-def caveats_of(manifest: Manifest) -> list[str]:
+def caveats_of(manifest: "Manifest") -> list[str]:
     """What a reader must know about a folder, whatever its tables hold."""
     caveats = []
     if manifest.extension:

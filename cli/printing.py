@@ -11,14 +11,6 @@ from typing import Any
 
 from rich import box
 from rich.console import Console
-from rich.progress import (
-    BarColumn,
-    Progress,
-    TaskProgressColumn,
-    TextColumn,
-    TimeElapsedColumn,
-    TimeRemainingColumn,
-)
 from rich.table import Table
 from rich.text import Text
 
@@ -48,6 +40,15 @@ def duration(seconds: float) -> str:
 @contextmanager
 def progress_bar(doing: str = "Playing") -> Iterator[Callable[[float, float], None]]:
     """A bar on a terminal; in a log, a line every few seconds."""
+    from rich.progress import (
+        BarColumn,
+        Progress,
+        TaskProgressColumn,
+        TextColumn,
+        TimeElapsedColumn,
+        TimeRemainingColumn,
+    )
+
     left = TimeRemainingColumn(), TextColumn("left")
     columns = TextColumn(doing), BarColumn(), TaskProgressColumn(), TimeElapsedColumn(), *left
     with Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bar:

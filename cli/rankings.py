@@ -119,7 +119,8 @@ def print_results(results: Results, as_json: bool) -> None:
     if outcome := Outcome.load(store):
         print_search(outcome, store.manifest, as_json)
     else:
-        print_sweep(results, store.manifest.sweep, as_json)
+        with results.kept_open() as tables:
+            print_sweep(tables, store.manifest.sweep, as_json)
     say(f"Results: {results.location}\nReport:  {results.location.address(REPORT)}")
 
 

@@ -9,7 +9,7 @@ A unit of 0 says that the format has no such figure.
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,12 +19,16 @@ from leaguesweep.engine.formats.points import POINT
 from leaguesweep.engine.formats.prizes import Prizes
 from leaguesweep.engine.matches import Matches
 from leaguesweep.engine.prospects import Prospect, Prospects, title_dates
-from leaguesweep.engine.simulation import Simulation
 from leaguesweep.engine.standings import Standings
 
+if TYPE_CHECKING:
+    from leaguesweep.engine.simulation import Simulation
 Counts = tuple[NDArray[np.number] | NDArray[np.bool_], int]
 Kind = Literal["accuracy", "suspense", "description", "own"]  # more of a description is neither better nor worse
 
+# Season s counts in batch s % BATCHES. So batches are equal in size, line up across cells however the work
+# was cut, and are independent replicates of the whole sweep, from which any error can be had afterwards.
+BATCHES = 128
 # A batch has at most 2**24 seasons, so neither sum can overflow 64 bits.
 LARGEST_VALUE, FRACTIONS_A_UNIT = 1e11, 2**38
 FINE_UNIT = 2**30  # for a share of matches whose number varies
@@ -42,7 +46,7 @@ class Disagreement(NamedTuple):
 class Seasons:
     """What a metric sees: a block of finished seasons of one format. Places are [team, season], and count from 0."""
 
-    simulation: Simulation
+    simulation: "Simulation"
     table: Standings
     prizes: Prizes
     prospects: Prospects

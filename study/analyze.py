@@ -1,11 +1,17 @@
 """Rebuild a folder's tables and report."""
 
 from leaguesweep.analysis.connections import storage_errors
-from leaguesweep.analysis.rebuild import checked_inventory
+from leaguesweep.analysis.rebuild import checked_inventory, write_analysis
 from leaguesweep.study.argument_kinds import checks_arguments
-from leaguesweep.study.arguments import FolderLike
-from leaguesweep.study.results import Results, analyzed, locate
+from leaguesweep.study.folders import FolderLike, locate
+from leaguesweep.study.results import Results, warned
 from leaguesweep.sweeps.store.folder import Store
+from leaguesweep.sweeps.store.inventory import Inventory
+
+
+def analyzed(store: Store, inventory: Inventory) -> Results:
+    with storage_errors(store.location):
+        return warned(store.location, write_analysis(store, inventory, store.location))
 
 
 @checks_arguments

@@ -26,9 +26,10 @@ from leaguesweep.engine.kernels.cache import announce_compiling
 from leaguesweep.engine.kernels.stream import MAX_SEED
 from leaguesweep.engine.words import counted, listing
 from leaguesweep.study.argument_kinds import checks_arguments
-from leaguesweep.study.arguments import FormatLike, one_format
+from leaguesweep.study.arguments import FormatLike
 from leaguesweep.study.calibration import TOO_FEW_IDLE, Calibration
 from leaguesweep.study.selection import ResultsSources, Selection
+from leaguesweep.study.sweep_arguments import one_format
 from leaguesweep.study.table import ranked_season, team_number
 from leaguesweep.sweeps.executors import Progress
 from leaguesweep.sweeps.spec.format_tables import FormatTable

@@ -1,20 +1,15 @@
 """Compare a few formats in one process, without Ray and without files."""
 
 import logging
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-import duckdb
 import polars as pl
 import pyarrow as pa
 
-from leaguesweep.analysis.connections import connect
-from leaguesweep.analysis.queries import script, setting_keys_of
+from leaguesweep.analysis.comparison_tables import ComparisonTables
+from leaguesweep.analysis.queries import setting_keys_of
 from leaguesweep.analysis.report.blocks import Report
-from leaguesweep.analysis.report.findings import Findings
-from leaguesweep.analysis.report.sweep_report import sweep_report
-from leaguesweep.analysis.tables import build_cells, build_club_chances, build_software, build_summaries, name_own_keys
 from leaguesweep.analysis.wording import cell_notes, compares_scoring
 from leaguesweep.engine.kernels import Engine
 from leaguesweep.engine.kernels.stream import STREAM_VERSION
@@ -31,13 +26,12 @@ from leaguesweep.study.arguments import (
     SweepLike,
     Wholes,
     from_here,
-    sweep_from,
 )
 from leaguesweep.study.display import Charted, Displayed
 from leaguesweep.study.execution import check_options
+from leaguesweep.study.sweep_arguments import sweep_from
 from leaguesweep.sweeps.cells import Sweep
 from leaguesweep.sweeps.executors import Progress, Threads, as_they_are, play
-from leaguesweep.sweeps.store.inventory import Inventory
 from leaguesweep.sweeps.store.manifest import Manifest
 from leaguesweep.sweeps.tasks import whole_work
 
@@ -47,13 +41,15 @@ NOT_THE_LEAGUE = ("precision", "precision_of", "search", "keep_seasons", "baseli
 log = logging.getLogger(__name__)
 
 
-@contextmanager
-def cell_tables(sweep: Sweep, rows: list[pa.Table]) -> Iterator[duckdb.DuckDBPyConnection]:
-    with connect(threads=2) as database:
-        build_cells(database, sweep, rows, {})
-        if sweep.file.clubs:
-            build_club_chances(database, sweep, rows)
-        yield database
+def club_tables(sweep: Sweep, rows: list[pa.Table]) -> list[pl.DataFrame]:
+    """Their chances, places and groups."""
+    if not sweep.file.clubs:
+        return [pl.DataFrame()] * 3
+    from leaguesweep.analysis.tables import in_memory, name_own_keys  # DuckDB is slow to import
+
+    with in_memory(sweep, rows) as database:
+        name_own_keys(database, sweep)
+        return [database.table(f"club_{name}").pl() for name in ("chances", "places", "groups")]
 
 
 @dataclass(frozen=True, repr=False)
@@ -116,11 +112,9 @@ class Comparison(Displayed, Charted):
         return [*cell_notes(self.cells, self.compares_scoring), *self._manifest.sweep.caveats]
 
     def _report(self) -> Report:
-        with cell_tables(self._manifest.sweep, self._rows) as database:
-            build_summaries(database, self._manifest.sweep, self._manifest.engine, {})
-            build_software(database, Inventory())
-            name_own_keys(database, self._manifest.sweep)
-            return sweep_report(Findings(database, self._manifest))
+        from leaguesweep.analysis.rebuild import report_in_memory
+
+        return report_in_memory(self._manifest, self._rows)
 
 
 @checks_arguments
@@ -239,12 +233,6 @@ def compare(
 
     manifest = Manifest(sweep, engine, STREAM_VERSION, software={})
     rows = list(play(whole_work(sweep), manifest.job, lambda seconds: Threads(workers), as_they_are, progress))
-    with cell_tables(sweep, rows) as database:
-        database.execute(script("gaps", sweep))
-        name_own_keys(database, sweep)
-        cells, differences, gaps = (database.table(name).pl() for name in ("cells", "differences", "gaps"))
-        chances, places, groups = (
-            database.table(f"club_{name}").pl() if sweep.file.clubs else pl.DataFrame()
-            for name in ("chances", "places", "groups")
-        )
+    tables, (chances, places, groups) = ComparisonTables(sweep, rows), club_tables(sweep, rows)
+    cells, differences, gaps = tables.cells(), tables.differences(), tables.gaps()
     return Comparison(cells, differences, gaps, chances, places, groups, compares_scoring(sweep), manifest, rows)

@@ -12,8 +12,9 @@ from leaguesweep.engine.formats.home_matches import home_match_range
 from leaguesweep.engine.formats.notation import write_group
 from leaguesweep.engine.models.world import World
 from leaguesweep.study.argument_kinds import checks_arguments
-from leaguesweep.study.arguments import FormatLike, StandsForFormat, from_here, one_format
+from leaguesweep.study.arguments import FormatLike, StandsForFormat, from_here
 from leaguesweep.study.display import Displayed
+from leaguesweep.study.sweep_arguments import one_format
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ from leaguesweep.analysis.latex import MAX_LATEX_ROWS
 from leaguesweep.analysis.report.figures import FigureFormat
 from leaguesweep.engine.errors import InputError, suggestion
 from leaguesweep.study.argument_kinds import checks_arguments
-from leaguesweep.study.arguments import FolderLike, Names, Source, listed
+from leaguesweep.study.arguments import Names, Source, listed
+from leaguesweep.study.folders import FolderLike
 from leaguesweep.study.open_results import open_results
 from leaguesweep.study.user_files import deliver
 from leaguesweep.sweeps.store.drafts import draft_folder

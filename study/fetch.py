@@ -9,8 +9,8 @@ from pyarrow import fs
 from leaguesweep.analysis.connections import storage_errors
 from leaguesweep.engine.errors import InputError
 from leaguesweep.study.argument_kinds import checks_arguments
-from leaguesweep.study.arguments import FolderLike, Source
-from leaguesweep.study.results import RESULTS, locate
+from leaguesweep.study.arguments import Source
+from leaguesweep.study.folders import RESULTS, FolderLike, locate
 from leaguesweep.sweeps.overlap import overlapped
 from leaguesweep.sweeps.store.drafts import draft_folder
 from leaguesweep.sweeps.store.folder import Store

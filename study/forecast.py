@@ -36,11 +36,12 @@ from leaguesweep.engine.real.stopped import OnPointsAMatch
 from leaguesweep.engine.seasons import MAX_BLOCK
 from leaguesweep.engine.words import counted, listing
 from leaguesweep.study.argument_kinds import checks_arguments
-from leaguesweep.study.arguments import FormatLike, Names, Source, listed, one_format, plain
+from leaguesweep.study.arguments import FormatLike, Names, Source, listed, plain
 from leaguesweep.study.display import Displayed
 from leaguesweep.study.execution import check_options
 from leaguesweep.study.season_so_far import SeasonSoFar, day_of
 from leaguesweep.study.selection import ResultsSources, Selection
+from leaguesweep.study.sweep_arguments import one_format
 from leaguesweep.study.table import deductions_of, fitting, points_under
 from leaguesweep.study.user_files import write_page
 from leaguesweep.sweeps.executors import Progress, Threads

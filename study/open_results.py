@@ -1,11 +1,9 @@
 """Open a results folder."""
 
 from leaguesweep.analysis.connections import storage_errors
-from leaguesweep.analysis.rebuild import readable_home
 from leaguesweep.study.argument_kinds import checks_arguments
-from leaguesweep.study.arguments import FolderLike
-from leaguesweep.study.results import Results, locate, warned
-from leaguesweep.sweeps.store.folder import Store
+from leaguesweep.study.folders import FolderLike, locate
+from leaguesweep.study.results import Results, readable_tables, warned
 
 
 @checks_arguments
@@ -23,6 +21,4 @@ def open_results(folder: FolderLike = None) -> Results:
     """
     location = locate(folder)
     with storage_errors(location):
-        store = Store.open(location)
-        home = readable_home(store)
-    return warned(Results(location, home), store)
+        return warned(location, readable_tables(location))

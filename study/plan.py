@@ -11,22 +11,13 @@ import polars as pl
 from leaguesweep.analysis.sums import Sums
 from leaguesweep.engine.kernels import Engine
 from leaguesweep.study.argument_kinds import checks_arguments
-from leaguesweep.study.arguments import (
-    ClubsLike,
-    FormatLike,
-    Metrics,
-    Names,
-    SweepLike,
-    Wholes,
-    from_here,
-    plain,
-    sweep_from,
-)
+from leaguesweep.study.arguments import ClubsLike, FormatLike, Metrics, Names, SweepLike, Wholes, from_here, plain
 from leaguesweep.study.display import Displayed
 from leaguesweep.study.execution import RAY_FROM_SECONDS, check_options
 from leaguesweep.study.precision import joined, settings_of, shortfall
 from leaguesweep.study.search.procedure import candidates_of
 from leaguesweep.study.search.race import CHECKPOINTS
+from leaguesweep.study.sweep_arguments import sweep_from
 from leaguesweep.sweeps.cells import League, Sweep
 from leaguesweep.sweeps.checkpoints import FIRST_CHECKPOINT, checkpoints
 from leaguesweep.sweeps.cores import usable_cores

@@ -3,33 +3,20 @@
 import logging
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass, replace
 
 import duckdb
 import polars as pl
 
 from leaguesweep.analysis.connections import InUse, quoted, reading, storage_errors
 from leaguesweep.analysis.database import DATABASE, stand_in_for
-from leaguesweep.analysis.outcome import Outcome
-from leaguesweep.analysis.queries import SETTING_KEYS
-from leaguesweep.analysis.rebuild import readable_home, report_of, write_analysis
+from leaguesweep.analysis.freshness import Tables, current_tables
 from leaguesweep.analysis.report.blocks import Report
-from leaguesweep.analysis.report.rankings import averages_settings, distinct_sets
-from leaguesweep.analysis.search_words import leaders, search_assumptions, search_prizes, verdict
-from leaguesweep.analysis.wording import ERRORS, caveats_of, cell_notes, gaps_in
 from leaguesweep.engine.errors import InputError, RunError, suggestion
 from leaguesweep.study.argument_kinds import checks_arguments
-from leaguesweep.study.arguments import FolderLike, StandsForFolder, listed, one_format, plain
+from leaguesweep.study.arguments import StandsForFolder, listed, plain
 from leaguesweep.study.display import Charted, Displayed
-from leaguesweep.sweeps.cells import Sweep
-from leaguesweep.sweeps.spec.named_formats import find_format
-from leaguesweep.sweeps.store.folder import MANIFEST, Store
-from leaguesweep.sweeps.store.inventory import Inventory
 from leaguesweep.sweeps.store.locations import Location
-
-RESULTS = Path("results")
 
 log = logging.getLogger(__name__)
 
@@ -45,10 +32,14 @@ class Results(Displayed, Charted, StandsForFolder):
 
     location: Location
     home: Location
+    _database: duckdb.DuckDBPyConnection | None = None
 
     @contextmanager
     def connection(self) -> Iterator[duckdb.DuckDBPyConnection]:
         """A read-only DuckDB connection."""
+        if self._database:
+            yield self._database
+            return
         with storage_errors(self.location), ExitStack() as stack:
 
             def opened(home: Location) -> duckdb.DuckDBPyConnection:
@@ -57,8 +48,14 @@ class Results(Displayed, Charted, StandsForFolder):
             try:
                 database = opened(self.home)
             except (InUse, duckdb.Error):  # it has been taken or removed since
-                database = opened(readable_home(Store.open(self.location)))
+                database = opened(readable_tables(self.location).home)
             yield database
+
+    @contextmanager
+    def kept_open(self) -> Iterator["Results"]:
+        """The same results on one connection, which makes a run of small queries several times as fast."""
+        with self.connection() as database:
+            yield replace(self, _database=database)
 
     @checks_arguments
     def sql(self, query: str, parameters: object = ()) -> pl.DataFrame:
@@ -94,9 +91,10 @@ class Results(Displayed, Charted, StandsForFolder):
     @checks_arguments
     def table(self, name: str) -> pl.DataFrame:
         """One of `tables`, such as "cells", "differences" or "zscores"."""
-        if name not in (known := self.tables):
-            raise InputError(f"there is no table '{name}'. {suggestion(name, known)}")
-        return self.sql(f"FROM {quoted(name)}")
+        with self.kept_open() as results:
+            if name not in (known := results.tables):
+                raise InputError(f"there is no table '{name}'. {suggestion(name, known)}")
+            return results.sql(f"FROM {quoted(name)}")
 
     @checks_arguments
     def paired(self, first: Mapping[str, object], second: Mapping[str, object]) -> pl.DataFrame:
@@ -106,92 +104,45 @@ class Results(Displayed, Charted, StandsForFolder):
             first: Enough grid keys to single out a cell, as in `{"format": "2RR", "win_points": 2}`.
             second: Likewise.
         """
-        return self.sql("FROM paired(?, ?)", [self._cell_number(first), self._cell_number(second)])
+        from leaguesweep.study.result_views import cell_number
 
-    def _cell_number(self, keys: Mapping[str, object]) -> int:
-        sweep = Store.open(self.location).manifest.sweep
-        known, values = (*SETTING_KEYS, *sweep.own_keys, "format"), plain(keys)
-        for key in values:
-            if key not in known:
-                raise InputError(f"'{key}' is not a grid key. {suggestion(key, known)}")
-        if "format" in values:
-            values["format"] = name_in(sweep, values["format"])
-        conditions = " AND ".join(["true", *(f"{quoted(key)} IS NOT DISTINCT FROM ?" for key in values)])
-        cells = self.sql(f"FROM cells WHERE {conditions}", list(values.values()))
-        if len(cells) != 1:
-            varying = [key for key in known if cells[key].n_unique() > 1]
-            mend = f"Also give {', '.join(varying)}" if varying else "See the table `cells`"
-            raise InputError(f"{dict(keys)} matches {len(cells)} cells, not one. {mend}")
-        return int(cells["cell"][0])
+        return self.sql("FROM paired(?, ?)", [cell_number(self, first), cell_number(self, second)])
 
     def _as_argument(self) -> str:
         return self.location.uri
 
     def _report(self) -> Report:
-        with self.connection() as database:
-            return report_of(database, Store.open(self.location))
+        from leaguesweep.study.result_views import report
+
+        return report(self)
 
     def _tables(self) -> dict[str, pl.DataFrame]:
-        if "search" in self.tables and (outcome := Outcome.load(Store.open(self.location))):
-            return {f"{self.location}: the leaders": pl.DataFrame(leaders(outcome))}
-        scores = self.table("zscores")
-        if averages_settings(scores):
-            return {f"{self.location}: z-scores": distinct_sets(scores)}
-        return {f"{self.location}: cells": self.table("cells").drop("top_places", "bottom_places", "prize_places")}
+        from leaguesweep.study.result_views import main_tables
+
+        return main_tables(self)
 
     def _notes(self) -> list[str]:
-        store, about = Store.open(self.location), self.table("about").row(0, named=True)
-        if outcome := Outcome.load(store):
-            return [
-                *verdict(outcome, store.manifest),
-                *search_assumptions(outcome, store.manifest),
-                ERRORS,
-                *search_prizes(store.manifest),
-            ]
-        return [
-            *cell_notes(self.table("cells"), about["compares_scoring"]),
-            *caveats_of(store.manifest),
-            *gaps_in(about),
-        ]
+        from leaguesweep.study.result_views import notes
+
+        return notes(self)
 
 
-def name_in(sweep: Sweep, format: Any) -> str:
-    """What the sweep calls a format. A table is known by its rules, since it may have had no name."""
-    if isinstance(format, str):
-        known = format in {name for name, _ in sweep.formats}
-        return format if known else find_format(format, sweep.file.formats, Path())[0].name
-    given, table = one_format(format)
-    names = [name for name, other in sweep.file.formats.items() if table and other.model_dump() == table.model_dump()]
-    if not names:
-        raise InputError("format: this sweep has no such table. Give the format's name")
-    return given.name if given.name in names else names[0]
+def readable_tables(location: Location) -> Tables:
+    """Up to date, once they have been rebuilt if need be."""
+    if tables := current_tables(location):
+        return tables
+    from leaguesweep.analysis.rebuild import rebuilt_tables
+
+    return rebuilt_tables(location)
 
 
-def locate(folder: FolderLike) -> Location:
-    """Without a folder, the only one in results/."""
-    if folder is not None:
-        return Location.of(plain(folder))
-    choices = sorted(str(path.parent) for path in RESULTS.glob(f"*/{MANIFEST}"))
-    if not choices:
-        raise InputError(f"there are no results in {RESULTS}/. Name a folder, or start with `leaguesweep run quick`")
-    if len(choices) > 1:
-        raise InputError(f"name the folder to use: {', '.join(choices)}")
-    return Location.of(choices[0])
-
-
-def warned(results: Results, store: Store) -> Results:
-    if results.home == stand_in_for(results.location):
+def warned(location: Location, tables: Tables) -> Results:
+    if tables.home == stand_in_for(location):
         log.warning(
             "%s is open in another program or connection, and is left as it is. Until it is closed, leaguesweep "
             "reads a copy of its own tables, without yours.",
-            results.location.address(DATABASE),
+            location.address(DATABASE),
         )
-    for warning in *caveats_of(store.manifest), *gaps_in(results.sql("FROM about").row(0, named=True)):
+    for warning in tables.warnings:
         log.warning(warning)
-    return results
-
-
-def analyzed(store: Store, inventory: Inventory) -> Results:
-    with storage_errors(store.location):
-        home = write_analysis(store, inventory, store.location)
-    return warned(Results(store.location, home), store)
+    return Results(location, tables.home)

@@ -7,24 +7,16 @@ from typing import Literal
 
 from leaguesweep.analysis.connections import storage_errors
 from leaguesweep.engine.kernels import Engine
+from leaguesweep.study.analyze import analyzed
 from leaguesweep.study.argument_kinds import checks_arguments
-from leaguesweep.study.arguments import (
-    ClubsLike,
-    FolderLike,
-    FormatLike,
-    Metrics,
-    Names,
-    SweepLike,
-    Wholes,
-    from_here,
-    plain,
-    sweep_from,
-)
+from leaguesweep.study.arguments import ClubsLike, FormatLike, Metrics, Names, SweepLike, Wholes, from_here, plain
 from leaguesweep.study.execution import check_options, executors
 from leaguesweep.study.folder_run import FolderRun
+from leaguesweep.study.folders import RESULTS, FolderLike
 from leaguesweep.study.precision import play_to_precision, seasons_reached
-from leaguesweep.study.results import RESULTS, Results, analyzed
+from leaguesweep.study.results import Results
 from leaguesweep.study.search.procedure import candidates_of, run_search
+from leaguesweep.study.sweep_arguments import sweep_from
 from leaguesweep.sweeps.cells import Sweep
 from leaguesweep.sweeps.executors import ChooseExecutor, Progress
 from leaguesweep.sweeps.overrides import Keys

@@ -3,7 +3,7 @@
 import polars as pl
 
 from leaguesweep.study.argument_kinds import checks_arguments
-from leaguesweep.study.arguments import FolderLike
+from leaguesweep.study.folders import FolderLike
 from leaguesweep.study.open_results import open_results
 
 

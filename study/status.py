@@ -6,15 +6,15 @@ from dataclasses import asdict, dataclass
 import polars as pl
 
 from leaguesweep.analysis.connections import storage_errors
-from leaguesweep.analysis.outcome import FINALISTS, OUTCOME, Outcome
+from leaguesweep.analysis.outcome import FINALISTS, Outcome
 from leaguesweep.analysis.rebuild import checked_inventory
 from leaguesweep.engine.errors import InputError
 from leaguesweep.study.argument_kinds import checks_arguments
-from leaguesweep.study.arguments import FolderLike
 from leaguesweep.study.display import Displayed
-from leaguesweep.study.results import locate
-from leaguesweep.sweeps.store.folder import STOPS, Store
+from leaguesweep.study.folders import FolderLike, locate
+from leaguesweep.sweeps.store.folder import Store
 from leaguesweep.sweeps.store.locations import Location
+from leaguesweep.sweeps.store.names import OUTCOME, STOPS
 
 log = logging.getLogger(__name__)
 

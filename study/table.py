@@ -21,8 +21,9 @@ from leaguesweep.engine.formats.format import Contest, Format, sized
 from leaguesweep.engine.formats.points import POINT, Points
 from leaguesweep.engine.words import counted
 from leaguesweep.study.argument_kinds import checks_arguments
-from leaguesweep.study.arguments import FormatLike, one_format, plain
+from leaguesweep.study.arguments import FormatLike, plain
 from leaguesweep.study.selection import Selection
+from leaguesweep.study.sweep_arguments import one_format
 from leaguesweep.sweeps.spec.schema import PointValue
 
 log = logging.getLogger(__name__)

@@ -11,15 +11,11 @@ from leaguesweep.engine.arrays import Doubles, Longs, Values
 from leaguesweep.engine.clubs import club_totals, rival_numbers
 from leaguesweep.engine.formats.points import POINT
 from leaguesweep.engine.kernels import kernels_of
-from leaguesweep.engine.metrics import FRACTIONS_A_UNIT, PERSISTENCE, Seasons
+from leaguesweep.engine.metrics import BATCHES, FRACTIONS_A_UNIT, PERSISTENCE, Seasons
 from leaguesweep.engine.models.world import WORLD_KEYS
 from leaguesweep.engine.seasons import play_seasons
 from leaguesweep.sweeps.cells import League, own_keys
 from leaguesweep.sweeps.tasks import Task
-
-# Season s counts in batch s % BATCHES. So batches are equal in size, line up across cells however the work
-# was cut, and are independent replicates of the whole sweep, from which any error can be had afterwards.
-BATCHES = 128
 
 KEY_TYPES = {
     **dict.fromkeys(["model", "clubs", "strengths"], pa.string()),
@@ -29,14 +25,12 @@ KEY_TYPES = {
 
 def cell_columns(leagues: Sequence[League]) -> dict[str, pa.Array]:
     """The id and the grid keys of every cell."""
-    owner = np.repeat(np.arange(len(leagues)), [len(league.contests) for league in leagues])
     contests = [contest for league in leagues for contest in league.contests]
+    worlds = [league.world.keys for league in leagues for _ in league.contests]
     return {
         "cell_id": pa.array([cell for league in leagues for cell in league.cell_ids], pa.int64()),
         **{
-            key: pa.array([league.world.keys.get(key) for league in leagues], KEY_TYPES.get(key, pa.float64())).take(
-                owner
-            )
+            key: pa.array([world.get(key) for world in worlds], KEY_TYPES.get(key, pa.float64()))
             for key in (*WORLD_KEYS, *own_keys(leagues))
         },
         "win_points": pa.array([contest.points.win / POINT for contest in contests], pa.float64()),

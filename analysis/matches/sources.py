@@ -6,7 +6,6 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 from urllib.parse import quote, urlsplit
-from urllib.request import urlopen
 
 from leaguesweep.engine.errors import InputError
 
@@ -39,6 +38,8 @@ def shown_name(source: ResultsSource) -> str:
 
 def download(url: str) -> bytes:
     """On a thread, since a socket's own time limit starts again with every byte."""
+    from urllib.request import urlopen  # slow to import
+
     parts, content = urlsplit(url), Future[bytes]()
     if parts.username:
         raise InputError("a URL with a user name is not supported. Download the file first")

@@ -1,11 +1,12 @@
 """Fit ratings by Newton's method on the penalised likelihood."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy import special
+import scipy  # which loads each part on first use
 
 from leaguesweep.analysis.matches.seasons import RealSeason
 from leaguesweep.analysis.ratings.likelihoods import HOME, INTERCEPT, LIKELIHOODS, MAX_STEPS, RATINGS, Likelihood
@@ -224,10 +225,13 @@ def poisson_dispersion(seasons: Sequence[RealSeason]) -> float:
         (rates,) = np.exp(fits.likelihood.predictors(fits.solve(np.ones(1))[0]))
         squares += np.minimum((season.goals - rates) ** 2 / rates, LARGEST_SQUARED_RESIDUAL).sum()
         freedom += season.goals.size - 2 * len(season.teams)
-    if freedom > 0 and squares > MOST_DISPERSION * freedom and special.chdtrc(freedom, squares) < DISPERSION_RISK:
+    if freedom <= 0 or squares < freedom + 2 * math.sqrt(2 * freedom):  # which is never significant
+        return 1.0
+    chance = scipy.special.chdtrc(freedom, squares)
+    if squares > MOST_DISPERSION * freedom and chance < DISPERSION_RISK:
         raise InputError(
             f"{seasons[0].source}: the scores vary at least {squares / freedom:.1f} times as much as Poisson counts, "
             "so a Poisson model would take luck for strength. Use the ordinal model, which counts only who won: "
             "give `fit` or `forecast` --model ordinal. `compare --clubs` takes the file from `fit --out`"
         )
-    return squares / freedom if freedom > 0 and special.chdtrc(freedom, squares) < ALLOWED_FOR_FROM else 1.0
+    return squares / freedom if chance < ALLOWED_FOR_FROM else 1.0

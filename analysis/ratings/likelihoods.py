@@ -11,8 +11,8 @@ from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
+import scipy  # which loads each part on first use
 from numpy.typing import NDArray
-from scipy import special
 
 from leaguesweep.analysis.matches.seasons import RealSeason
 from leaguesweep.engine.arrays import Doubles, Longs
@@ -160,7 +160,7 @@ class PoissonLikelihood(Likelihood):
     def wins(self, predictors: Doubles) -> Doubles:
         """The tails of Skellam's distribution."""
         rates = 2 * np.exp(predictors)
-        return np.asarray(special.chndtr(rates, 2, rates[::-1]), float)
+        return np.asarray(scipy.special.chndtr(rates, 2, rates[::-1]), float)
 
     def prior_precision(self, rho: float) -> Doubles:
         precision: Doubles = np.array([[1, -rho], [-rho, 1]]) / (1 - rho**2)
@@ -236,7 +236,7 @@ class OrdinalLikelihood(Likelihood):
         return bool((self.season.outcomes == 1).any())
 
     def slope_and_curvature(self, predictors: Doubles, used: Doubles) -> tuple[Doubles, Doubles]:
-        goals, chance = self.season.goals, special.expit(predictors)
+        goals, chance = self.season.goals, scipy.special.expit(predictors)
         won, not_lost = goals > goals[::-1], goals >= goals[::-1]
         return won - not_lost * chance, not_lost * chance * (1 - chance)
 
@@ -249,7 +249,7 @@ class OrdinalLikelihood(Likelihood):
         return gradient, hessian
 
     def wins(self, predictors: Doubles) -> Doubles:
-        return special.expit(predictors)
+        return scipy.special.expit(predictors)
 
     def prior_precision(self, rho: float) -> Doubles:
         return np.ones((1, 1))

@@ -14,9 +14,8 @@ from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import jinja2
 import platformdirs
 import polars as pl
 from markupsafe import Markup, escape
@@ -25,6 +24,8 @@ from leaguesweep.analysis.report.blocks import Block, Figure, Report, Row, Table
 from leaguesweep.sweeps.store.drafts import write_whole
 from leaguesweep.sweeps.store.seals import BLANK_SEAL, is_intact, sealed
 
+if TYPE_CHECKING:
+    import jinja2
 HERE = Path(__file__).parent
 REPORT = "report.html"
 MOST_COLUMNS, COLUMNS_A_PART = 11, 6
@@ -63,7 +64,9 @@ def cells(values: Iterable[object]) -> Markup:
 
 
 @cache
-def templates() -> jinja2.Environment:
+def templates() -> "jinja2.Environment":
+    import jinja2  # slow to import
+
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(HERE), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
     )

@@ -16,12 +16,12 @@ FROM comparable a JOIN comparable b USING (metric) JOIN student ON student.df = 
 WHERE a.cell = first_cell AND b.cell = second_cell
 ORDER BY a.number;
 
--- All pairs of formats in a setting; beyond 32 formats, each against the best and the baseline.
+-- All pairs of formats in a setting; beyond {{ all_pairs_up_to }} formats, each against the best and the baseline.
 CREATE TEMP TABLE references_ AS
 SELECT cell, metric
 FROM estimates JOIN metrics USING (metric) JOIN (SELECT cell, baseline FROM grid) USING (cell)
 WINDOW rivals AS (PARTITION BY setting, metric)
-QUALIFY count(*) OVER rivals <= 32 OR baseline OR row_number() OVER (rivals ORDER BY sign * mean DESC, cell) = 1;
+QUALIFY count(*) OVER rivals <= {{ all_pairs_up_to }} OR baseline OR row_number() OVER (rivals ORDER BY sign * mean DESC, cell) = 1;
 
 CREATE TEMP TABLE pairs (
     setting INTEGER, cell INTEGER, versus_cell INTEGER, number INTEGER, complete BOOLEAN,

@@ -5,20 +5,11 @@ from typing import Literal
 
 from leaguesweep.engine.kernels import Engine
 from leaguesweep.study.argument_kinds import checks_arguments
-from leaguesweep.study.arguments import (
-    FolderLike,
-    FormatLike,
-    MetricLike,
-    Metrics,
-    Models,
-    Numbers,
-    SweepLike,
-    Wholes,
-    from_here,
-    sweep_from,
-)
+from leaguesweep.study.arguments import FormatLike, MetricLike, Metrics, Models, Numbers, SweepLike, Wholes, from_here
+from leaguesweep.study.folders import FolderLike
 from leaguesweep.study.results import Results
 from leaguesweep.study.run import run_and_analyze
+from leaguesweep.study.sweep_arguments import sweep_from
 from leaguesweep.sweeps.executors import Progress
 from leaguesweep.sweeps.overrides import Keys, overlaid
 

@@ -7,10 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from leaguesweep.engine.errors import InputError
-from leaguesweep.sweeps.store.folder import MANIFEST, Store
+from leaguesweep.sweeps.store.folder import Store
 from leaguesweep.sweeps.store.locations import STAGED_DRAFT, STAGING, Location
 from leaguesweep.sweeps.store.locks import LEASES, LOCK, sole_writer
 from leaguesweep.sweeps.store.manifest import DamagedManifest, Manifest
+from leaguesweep.sweeps.store.names import MANIFEST
 from leaguesweep.sweeps.store.parts import digest_in
 
 

@@ -18,11 +18,10 @@ from leaguesweep.sweeps.store.inventory import Inventory
 from leaguesweep.sweeps.store.locations import STAGING, Location
 from leaguesweep.sweeps.store.locks import Guard, unguarded
 from leaguesweep.sweeps.store.manifest import Manifest
-from leaguesweep.sweeps.store.parts import LABEL, PART_NAME, Part, PartWriter, digest_in, span_of
+from leaguesweep.sweeps.store.names import MANIFEST, STOPS, part_names
+from leaguesweep.sweeps.store.parts import LABEL, Part, PartWriter, digest_in, span_of
 from leaguesweep.sweeps.store.seals import digest, is_intact_json, sealed_json
 
-MANIFEST = "manifest.json"
-STOPS = "stops.json"
 STAGED_RUN = f"{STAGING}/run-"
 
 Stops = dict[int, int]  # by cell id: the seasons at which it was found to need no more
@@ -35,12 +34,14 @@ class Store:
     location: Location
     manifest: Manifest
     guard: Guard = unguarded
+    manifest_as_read: bytes | None = None
 
     @classmethod
     def open(cls, location: Location) -> "Store":
         if not location.exists(MANIFEST):
             raise InputError(f"{location}: holds no results (there is no {MANIFEST}). Run a sweep first")
-        return cls(location, Manifest.from_json(location.read(MANIFEST), location.address(MANIFEST)))
+        content = location.read(MANIFEST)
+        return cls(location, Manifest.from_json(content, location.address(MANIFEST)), manifest_as_read=content)
 
     @property
     def latest(self) -> "Store":
@@ -77,9 +78,6 @@ class Store:
     def seasons_wanted(self) -> dict[int, int]:
         stops, sweep = self.stops(), self.manifest.sweep
         return {cell: stops.get(cell, sweep.file.seasons) for cell in sweep.cell_ids}
-
-    def part_names(self) -> list[str]:
-        return list(filter(PART_NAME.fullmatch, self.location.names("data", recursive=True)))
 
     def read_part(self, name: str, columns: list[str]) -> pa.Table | None:
         """None if it is damaged. Columns that it lacks are left out."""
@@ -130,7 +128,7 @@ class Store:
         """Also gives the parts that have a format from a table."""
         inventory, with_tables, sweep = Inventory(), set[str](), self.manifest.sweep
         wanted = math.inf if sweep.file.search else sweep.file.seasons
-        spans = {name: span_of(name) for name in self.part_names()}
+        spans = {name: span_of(name) for name in part_names(self.location)}
 
         def read(name: str) -> tuple[str, range, pa.Table | None] | None:
             with suppress(FileNotFoundError):  # a run has just set it aside

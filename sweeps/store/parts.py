@@ -16,11 +16,11 @@ import pyarrow as pa
 
 from leaguesweep.sweeps.store.locations import Location
 from leaguesweep.sweeps.store.manifest import installed_software, rules_of
+from leaguesweep.sweeps.store.names import PART_NAME
 from leaguesweep.sweeps.store.seals import digest
 from leaguesweep.sweeps.store.version_1 import like_its_parts
 from leaguesweep.sweeps.tasks import Task
 
-PART_NAME = re.compile(r"data/[^/]+/[^/]+/seasons-(?P<first>\d+)-(?P<stop>\d+)-(?P<digest>[0-9a-f]{24})\.arrow")
 LABEL = b"leaguesweep"  # the key of the schema's metadata
 
 

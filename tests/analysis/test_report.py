@@ -18,7 +18,7 @@ from leaguesweep.analysis.report.worth import worth_in_rounds
 from leaguesweep.analysis.wording import with_error
 from leaguesweep.engine.formats.format import sized
 from leaguesweep.engine.metrics import METRICS
-from leaguesweep.study.arguments import one_format
+from leaguesweep.study.sweep_arguments import one_format
 from support.commands import run_here
 from support.matches import scottish_files
 from support.pages import HOSTILE_NAME

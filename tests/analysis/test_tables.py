@@ -233,3 +233,20 @@ def test_the_tables_are_the_same_when_built_in_chunks(rich, tmp_path, monkeypatc
     assert rich.tables == chunked.tables
     for name in rich.tables:
         assert_frame_equal(chunked.table(name), rich.table(name), check_row_order=False, rel_tol=1e-9, abs_tol=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("grid", "seasons"),
+    [
+        ({"format": ["3RR", "KO", "1RR+(4:KO)"], "teams": [8, 6], "alpha": [np.inf, 5], "win_points": [3, 2]}, 300),
+        ({"format": [f"{legs}RR" for legs in range(2, 36)], "teams": 3, "model": ["poisson", "ordinal"]}, 50),
+        ({"format": ["2RR", "1RR"], "teams": [6, 4], "pool": 9, "skew": [0, 0.3]}, 3),
+        ({"format": ["KO"], "model": "ordinal"}, 2),
+    ],
+)
+def test_compare_has_the_tables_that_the_sql_makes(grid, seasons, tmp_path):
+    stored = run_here({"grid": grid, "seasons": seasons, "metrics": "all"}, tmp_path)
+    keys = {key: values for key, values in grid.items() if key != "format"}
+    compared = study.compare(grid["format"], **keys, seasons=seasons, metrics="all")
+    for name in "cells", "differences":
+        assert_frame_equal(getattr(compared, name), stored.table(name), rel_tol=1e-10, abs_tol=1e-13)

@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 
 from leaguesweep.cluster.executor import RayExecutor
-from leaguesweep.study.results import analyzed
+from leaguesweep.study.analyze import analyzed
 from leaguesweep.study.run import run_on
 from leaguesweep.sweeps.loading import load_sweep
 from leaguesweep.sweeps.store.locations import Location

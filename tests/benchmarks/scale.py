@@ -11,9 +11,9 @@ import numpy as np
 from benchmarks.processes import PYTHON, command, playing_times, watched
 from leaguesweep import study
 from leaguesweep.cluster.executor import RayExecutor
-from leaguesweep.study.arguments import sweep_from
-from leaguesweep.study.results import analyzed
+from leaguesweep.study.analyze import analyzed
 from leaguesweep.study.run import run_on
+from leaguesweep.study.sweep_arguments import sweep_from
 from leaguesweep.sweeps.loading import load_sweep
 from leaguesweep.sweeps.store.claims import writing
 from leaguesweep.sweeps.store.locations import Location

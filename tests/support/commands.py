@@ -5,7 +5,7 @@ import sys
 import time
 from pathlib import Path
 
-from leaguesweep.study.results import analyzed
+from leaguesweep.study.analyze import analyzed
 from leaguesweep.study.run import run_on
 from leaguesweep.sweeps.executors import Threads
 from leaguesweep.sweeps.loading import load_sweep
