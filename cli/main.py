@@ -64,7 +64,7 @@ def call(application: typer.Typer, name: str) -> None:
     log.handlers, log.propagate = [Messages()], False
     log.setLevel(logging.INFO)
     # Collecting the libraries' long-lived objects, as they load and again at exit, costs half a second.
-    gc.set_threshold(100_000)
+    gc.set_threshold(500_000)
     atexit.register(gc.freeze)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small, and its threads spin as it loads
     # Where output has a legacy code page, as a Windows pipe does, a club's name may not fit it.

@@ -6,10 +6,8 @@ from typing import Any
 
 import polars as pl
 
-from leaguesweep.analysis.queries import SETTING_KEYS
 from leaguesweep.analysis.report.blocks import Report
 from leaguesweep.analysis.report.figures import Chart, charts_of, pick_chart
-from leaguesweep.analysis.wording import with_error
 from leaguesweep.study.argument_kinds import checks_arguments
 from leaguesweep.study.arguments import plain
 
@@ -19,6 +17,9 @@ ROW_NUMBERS = ("family", "setting", "cell", "peers")
 
 def readable(frame: pl.DataFrame) -> pl.DataFrame:
     """As text, with each error beside its figure, and without the columns that say nothing."""
+    # These bring the whole engine, which a plain query has no need of.
+    from leaguesweep.analysis.queries import SETTING_KEYS
+    from leaguesweep.analysis.wording import with_error
 
     def says_something(name: str) -> bool:
         varies = name not in (*SETTING_KEYS, "complete") or frame[name].n_unique() > 1
