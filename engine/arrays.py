@@ -31,7 +31,7 @@ Sides = NDArray[np.uint8]
 T = TypeVar("T")
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=24)
 def all_level(teams: int, seasons: int) -> Ints:
     """The levels of teams that nothing has parted yet. It is shared: never write to it."""
     return np.zeros((teams, seasons), np.int32)
@@ -91,3 +91,12 @@ def product(matrix: NDArray[Any], by_season: NDArray[Any]) -> NDArray[Any]:
     lanes = by_season.reshape(len(by_season), -1, math.gcd(by_season.shape[1], LANES)).swapaxes(0, 1)
     result: NDArray[Any] = (matrix @ lanes).swapaxes(0, 1).reshape(len(matrix), -1)
     return result
+
+
+def let_malloc_keep_large_blocks() -> None:
+    """glibc hands them back to the system, only to fault them in again, until one this large has been freed.
+
+    The next then comes from this thread's heap, for which NumPy asks for huge pages.
+    """
+    for megabytes in 31, 30:
+        np.empty(megabytes << 20, np.uint8)

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from leaguesweep.engine.arrays import Flags, Floats, Ints, Sides
+from leaguesweep.engine.arrays import Flags, Floats, Ints, Sides, all_level
 from leaguesweep.engine.entrants import Verdict
 from leaguesweep.engine.fixtures import Fixtures
 from leaguesweep.engine.formats.ties import LevelTie, Tie
@@ -33,20 +33,20 @@ class MatchDay:
     teams: Sides
     neutral: bool
 
-    def picked(self, values: Floats) -> Floats:
-        return self.luck.kernels.pick(values, self.teams)
-
     @cached_property
-    def ratings(self) -> tuple[Floats, Floats, Floats]:
-        days = self.days
-        return self.picked(days.start), self.picked(days.step), self.picked(days.walks[self.date : self.date + 1])
+    def form(self) -> Floats:
+        """[attack, defence or uniform; row, season]"""
+        dates = np.full(len(self.teams), self.date, np.int32)
+        return self.luck.kernels.side_on_the_day(*self.days.arrays, dates, self.teams)
 
     def goals(self, model: MatchModel, uniforms: Floats) -> Ints:
-        day = MatchDays(self.luck.kernels, *self.ratings, uniforms[None])
-        return model.play(day, halves_meeting(len(self.teams), self.neutral))
+        rows, seasons = self.teams.shape
+        still = all_level(2 * rows, seasons).view(np.float32).reshape(1, 2, rows, seasons)
+        day = MatchDays(self.luck.kernels, self.form[:2], still[0, 0], still, uniforms[None])
+        return model.play(day, halves_meeting(rows, self.neutral))
 
     def play(self, played: Flags | None) -> Matches:
-        goals = self.goals(self.model, self.picked(self.days.uniforms[self.date]))
+        goals = self.goals(self.model, self.form[2])
         home, away = self.teams.reshape(goals.shape)
         dates = np.full(len(home), self.date, np.int32)
         return Matches(

@@ -3,9 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
-
-from leaguesweep.engine.arrays import LANES
+from leaguesweep.engine.arrays import LANES, let_malloc_keep_large_blocks
 from leaguesweep.engine.effort import play_with_effort
 from leaguesweep.engine.formats.format import Contest, Stage
 from leaguesweep.engine.formats.points import Points
@@ -104,15 +102,6 @@ def play_block(luck: Luck, leagues: dict[int, tuple[World, Trees]], block: range
                 play_apart(root, simulation) if world.has_effort else play_tree(root, simulation, None)
             ):
                 record(league, contest, block, seasons)
-
-
-def let_malloc_keep_large_blocks() -> None:
-    """glibc hands them back to the system, only to fault them in again, until one this large has been freed.
-
-    The next then comes from this thread's heap, for which NumPy asks for huge pages.
-    """
-    for megabytes in 31, 30:
-        np.empty(megabytes << 20, np.uint8)
 
 
 def blocks_of(span: range, team_dates: int) -> Iterator[tuple[range, range]]:

@@ -16,6 +16,7 @@ from leaguesweep.analysis.ratings.likelihoods import LIKELIHOODS
 from leaguesweep.analysis.report.backtest_report import SCORE_NAMES, backtest_report, score_rows
 from leaguesweep.analysis.report.blocks import Report
 from leaguesweep.analysis.report.page import render
+from leaguesweep.engine.arrays import let_malloc_keep_large_blocks
 from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.models.match_models import MODELS
 from leaguesweep.engine.words import listing
@@ -120,6 +121,7 @@ def walks_forward(season: RealSeason, settings: Sequence[tuple[Method, float | N
     """The scores of each method, with its lambda, on each tested match."""
 
     def scored(setting: tuple[Method, float | None]) -> pl.DataFrame:
+        let_malloc_keep_large_blocks()
         method, lambda_ = setting
         walk = WalkForward.of(season, method)
         keys = {"model": method.model, "rho": float(method.rho), "lambda": lambda_, "match": walk.tested}
@@ -128,7 +130,7 @@ def walks_forward(season: RealSeason, settings: Sequence[tuple[Method, float | N
     if len(season.teams) < THREADS_FROM_TEAMS:
         return [*map(scored, settings)]
     with threadpool_limits(1):  # or BLAS's own threads would compete with ours
-        return [*overlapped(scored, settings, usable_cores())]
+        return [*overlapped(scored, settings[::-1], usable_cores())][::-1]  # the slowest first
 
 
 def free_ratings(seasons: Sequence[RealSeason]) -> pl.DataFrame:

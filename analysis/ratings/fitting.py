@@ -134,13 +134,16 @@ class Fits:
         ratings, typical = self.likelihood.size - RATINGS, TYPICAL_VARIANCE * self.likelihood.variance_scale(self.used)
         for _ in range(MAX_TUNINGS):
             parameters, hessian = self.solve(lambdas, parameters, TUNING_TOLERANCE)
-            determined = ratings - lambdas * np.einsum("fij,ij->f", np.linalg.inv(hessian), self.penalty)
-            spread = np.einsum("fi,fi->f", parameters @ self.penalty, parameters)
-            better = (determined + 2) / (spread + 2 * typical)
+            covariance, pull = np.linalg.inv(hessian), parameters @ self.penalty
+            determined = ratings - lambdas * np.einsum("fij,ij->f", covariance, self.penalty)
+            better = (determined + 2) / (np.vecdot(pull, parameters) + 2 * typical)
             moving = np.abs(better / lambdas - 1) > 1e-3  # each stops by itself, so none depends on later matches
             if not moving.any():
                 break
-            lambdas = np.where(moving, better, lambdas)
+            change = np.where(moving, better - lambdas, 0)
+            if not self.likelihood.fixes_intercept(self.method.paper):  # the first-order shift saves Newton a step
+                parameters -= np.matvec(covariance, pull) * np.minimum(change, lambdas)[:, None]
+            lambdas = lambdas + change
         return lambdas, parameters
 
 

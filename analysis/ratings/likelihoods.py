@@ -104,8 +104,9 @@ class Likelihood(ABC):
     def by_pair(self, values: Doubles) -> Doubles:
         """Add up values [fit, side, match] as [fit, side, team, rival]."""
         teams = len(self.season.teams)
-        sums = [np.bincount(self.pairs, own.ravel(), 2 * teams**2) for own in values]
-        return np.reshape(sums, (len(values), 2, teams, teams))
+        places = self.pairs if len(values) == 1 else self.pairs + 2 * teams**2 * np.arange(len(values))[:, None]
+        sums = np.bincount(places.ravel(), values.ravel(), len(values) * 2 * teams**2)
+        return np.asarray(sums, float).reshape(-1, 2, teams, teams)
 
     def by_parameter(self, teams: Doubles, rivals: Doubles) -> Doubles:
         """[..., parameter]: from sums [..., side, team] by each side's team and by its rival, with their signs."""
@@ -193,23 +194,29 @@ class DixonColesLikelihood(PoissonLikelihood):
     def low(self) -> Longs:
         return np.flatnonzero(self.season.goals.max(axis=0) < 2)
 
-    def weights(self, predictors: Doubles) -> Doubles:
-        """w [fit, low score]"""
-        goals = self.season.goals[:, self.low]
-        weights: Doubles = np.exp((predictors[..., self.low] * (goals == 0)).sum(axis=1)) * np.where(
-            goals[0] == goals[1], -1, 1
-        )
+    @cached_property
+    def blanks(self) -> Doubles:
+        """[side, low score]: 1 for no goal."""
+        return np.asarray(self.season.goals[:, self.low] == 0, float)
+
+    def weights(self, predictors: Doubles, used: Doubles) -> Doubles:
+        """w [fit, low score], or 0 where the fit does not see it."""
+        home, away = (predictors[:, side].take(self.low, axis=1) * self.blanks[side] for side in range(2))
+        signs = 2 * np.abs(self.blanks[0] - self.blanks[1]) - 1
+        weights: Doubles = np.exp(home + away) * signs * (used.take(self.low, axis=1) > 0)
         return weights
 
     def dependence(self, predictors: Doubles, used: Doubles) -> tuple[Doubles, Doubles]:
-        w, seen = self.weights(predictors), used[:, self.low]
-        low, high = -1 / (w * (seen > 0)).max(axis=1, initial=1), -1 / (w * (seen > 0)).min(axis=1, initial=-1)
-        t = np.zeros(len(used))
+        return self.best_dependence(self.weights(predictors, used), used.take(self.low, axis=1))
+
+    def best_dependence(self, w: Doubles, seen: Doubles) -> tuple[Doubles, Doubles]:
+        low, high = -1 / w.max(axis=1, initial=1), -1 / w.min(axis=1, initial=-1)
+        t = np.zeros(len(w))
         for _ in range(MAX_STEPS):
-            slopes = w / (1 + t[:, None] * w * (seen > 0))
-            information = np.maximum((seen * slopes**2).sum(axis=1), 1e-12)
+            slopes = w / (1 + t[:, None] * w)
+            information = np.maximum(np.vecdot(seen, slopes**2), 1e-12)
             # No step goes more than most of the way to where the likelihood ends.
-            step = np.clip((seen * slopes).sum(axis=1) / information, 0.9 * (low - t), 0.9 * (high - t))
+            step = np.clip(np.vecdot(seen, slopes) / information, 0.9 * (low - t), 0.9 * (high - t))
             t += step
             if np.abs(step).max() < 1e-12:
                 break
@@ -217,8 +224,9 @@ class DixonColesLikelihood(PoissonLikelihood):
 
     def slope_and_curvature(self, predictors: Doubles, used: Doubles) -> tuple[Doubles, Doubles]:
         slope, curvature = super().slope_and_curvature(predictors, used)
-        moved = self.dependence(predictors, used)[0][:, None] * self.weights(predictors) * (used[:, self.low] > 0)
-        slope[..., self.low] += (moved / (1 + moved))[:, None] * (self.season.goals[:, self.low] == 0)
+        w = self.weights(predictors, used)
+        moved = self.best_dependence(w, used.take(self.low, axis=1))[0][:, None] * w
+        slope[..., self.low] += (moved / (1 + moved))[:, None] * self.blanks
         return slope, curvature
 
 

@@ -160,10 +160,8 @@ def view(typing: Any, x: Any, dtype: Any) -> Any:
 def cast(typing: Any, x: Any, dtype: Any) -> Any:
     """As NumPy's astype."""
     lanes: Any = LanesType(dtype.dtype, x.count)
-    if lanes.dtype == types.float32:
-        emit = B.sitofp
-    elif x.dtype == types.float32:
-        emit = B.fptosi
+    if types.float32 in (x.dtype, lanes.dtype):
+        emit = B.fptosi if x.dtype == types.float32 else B.sitofp
     elif lanes.dtype.bitwidth < getattr(x.dtype, "bitwidth", 1):
         emit = B.trunc
     else:

@@ -158,13 +158,15 @@ def play_matrix(start: Floats, uniforms: Floats, cuts: Floats, dates: Ints, home
 
 @kernel
 def side_on_the_day(start: Floats, step: Floats, walks: Floats, uniforms: Floats, dates: Ints, side: Sides) -> Floats:
-    found = np.empty((3, len(dates), step.shape[1]), float32)
-    for match, date in enumerate(dates):
-        for s in range(0, step.shape[1], LANES):
-            team = side_of(side, match, s)
-            for kind in range(2):
-                store(found, (kind, match, s), rating(start, step, walks, date, kind, team, s))
-            store(found, (2, match, s), load(uniforms, (date, team, s)))
+    seasons = step.shape[1]
+    found, run = np.empty((3, len(dates), seasons), float32), seasons if side.ndim == 1 else LANES
+    for first in range(0, seasons, run):  # where each season picks its own teams, all their rows stay in the cache
+        for match, date in enumerate(dates):
+            for s in range(first, first + run, LANES):
+                team = side_of(side, match, s)
+                for kind in range(2):
+                    store(found, (kind, match, s), rating(start, step, walks, date, kind, team, s))
+                store(found, (2, match, s), load(uniforms, (date, team, s)))
     return found
 
 

@@ -1,11 +1,11 @@
 """Rank by keys, and compare rankings."""
 
 import numpy as np
-from numpy import int8, int32
+from numpy import float32, int8, int32
 
 from leaguesweep.engine.arrays import LANES, Floats, Ints, Key, Values
 from leaguesweep.engine.kernels.compiling import inlined, kernel
-from leaguesweep.engine.kernels.lanes import Lanes, cast, full, mask_bits, where
+from leaguesweep.engine.kernels.lanes import Lanes, cast, full, mask_bits, view, where
 from leaguesweep.engine.kernels.memory import is_whole, load, store
 
 KEY_BITS = 23  # which a lot needs
@@ -59,30 +59,34 @@ def refine(level: Ints, key: Key) -> Ints:
 
 
 @inlined
-def opposed_pairs(one: Values, other: Values, s: int, counter: type) -> Lanes:
-    """`counter` is an integer type as wide as the values."""
+def narrow_into(tile: Values, values: Values, s: int) -> None:
+    """One run of lanes as [team, lane], in a type of which a register may hold more. Adding 0 clears a -0.0."""
+    for team in range(len(values)):
+        store(tile, (team, 0), cast(load(values, (team, s)), tile.dtype) + 0)
+
+
+@inlined
+def opposed_pairs(one: Values, other: Values, counter: type) -> Lanes:
+    """In two tiles. `counter` is an integer type as wide as their values."""
     pairs = full(0, int32)
     for i in range(len(one)):
-        x, y, own = load(one, (i, s)), load(other, (i, s)), full(0, counter)
+        x, y, own = load(one, (i, 0)), load(other, (i, 0)), full(0, counter)
         for j in range(i):
-            own = own + cast((load(one, (j, s)) < x) ^ (load(other, (j, s)) < y), counter)
+            signs = view(load(one, (j, 0)) - x, counter) ^ view(load(other, (j, 0)) - y, counter)
+            own = own + cast(signs < 0, counter)
         pairs = pairs + cast(own, int32)
     return pairs
 
 
 @kernel
 def discordant_pairs(one: Floats, other: Floats) -> Ints:
-    pairs = np.empty(one.shape[1], int32)
+    pairs, ones = np.empty(one.shape[1], int32), np.empty((len(one), LANES), float32)
+    others = np.empty_like(ones)
     for s in range(0, len(pairs), LANES):
-        store(pairs, (s,), opposed_pairs(one, other, s, int32))
+        narrow_into(ones, one, s)
+        narrow_into(others, other, s)
+        store(pairs, (s,), opposed_pairs(ones, others, int32))
     return pairs
-
-
-@inlined
-def narrow_into(tile: Values, values: Values, s: int) -> None:
-    """One run of lanes [team, lane], in a type of which a register holds more."""
-    for team in range(len(values)):
-        store(tile, (team, 0), cast(load(values, (team, s)), tile.dtype))
 
 
 @kernel
@@ -96,6 +100,6 @@ def disagreement(one: Ints, other: Ints) -> Ints:
         for i in range(teams):
             x, y = load(ones, (i, 0)), load(others, (i, 0))
             distance, leader = distance + cast(where(x > y, x - y, y - x), int32), where(x == 0, y, leader)
-        for row, values in enumerate((opposed_pairs(ones, others, 0, int8), distance, cast(leader, int32))):
+        for row, values in enumerate((opposed_pairs(ones, others, int8), distance, cast(leader, int32))):
             store(found, (row, s), values)
     return found

@@ -5,14 +5,14 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from leaguesweep.engine.arrays import Ints, Longs
+from leaguesweep.engine.arrays import Ints, Longs, let_malloc_keep_large_blocks
 from leaguesweep.engine.clubs import group_members
 from leaguesweep.engine.kernels import Kernels
 from leaguesweep.engine.models.teams import Teams
 from leaguesweep.engine.models.world import World
 from leaguesweep.engine.real.remainder import FixedResult, Remainder
 from leaguesweep.engine.real.resumed import Resumed
-from leaguesweep.engine.seasons import blocks_of, let_malloc_keep_large_blocks
+from leaguesweep.engine.seasons import blocks_of
 
 
 def counts_by_club(values: Ints, size: int) -> Longs:

@@ -9,7 +9,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from leaguesweep import study
-from leaguesweep.analysis import tables
+from leaguesweep.analysis import freshness, tables
 from leaguesweep.cli.clusters import fetch_command
 from leaguesweep.sweeps.store import parts
 from support.commands import InterruptedAt, run_here
@@ -118,7 +118,7 @@ def test_tables_built_by_other_sql_are_rebuilt(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
         script = tables.script
         patch.setattr(tables, "script", lambda *given: script(*given).replace("average / unit", "0.5"))
-        patch.setattr(tables, "code_digest", lambda: "older")
+        patch.setattr(freshness, "code_digest", lambda: "older")
         assert set(run_here(SWEEP, tmp_path).table("cells")["footrule"]) == {0.5}
     assert 0.5 not in study.sql(tmp_path, "FROM cells")["footrule"]
 
