@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from leaguesweep.engine.arrays import Floats, Ints, Refine, Sides, in_order, is_settled
+from leaguesweep.engine.arrays import Flags, Floats, Ints, Refine, Sides, in_order, is_settled
 from leaguesweep.engine.kernels import Kernels
 from leaguesweep.engine.kernels.stream import REDRAW, Purpose
 
@@ -75,9 +75,8 @@ class Luck:
 
     def uniform(self, purpose: int) -> Floats:
         if purpose not in self.drawn:
-            self.drawn[purpose] = self.uniforms_of_clubs(
-                purpose, in_order(*self.shape) if self.clubs is None else self.clubs
-            )
+            clubs = in_order(*self.shape) if self.clubs is None else self.clubs
+            self.drawn[purpose] = self.kernels.draw_uniforms(self.seed, self.first, int(purpose), clubs)
         return self.drawn[purpose]
 
     def lots(self, purpose: int) -> Ints:
@@ -86,12 +85,12 @@ class Luck:
             self.whole_lots[purpose] = (self.uniform(purpose) + np.float32(1 - 2**-24)).view(np.int32)
         return self.whole_lots[purpose]
 
-    def uniforms_of(self, purpose: int, teams: Sides) -> Floats:
-        """What `uniform` has for these teams [row, season], without drawing for the others."""
-        return self.uniforms_of_clubs(purpose, teams if self.clubs is None else self.kernels.pick(self.clubs, teams))
-
-    def uniforms_of_clubs(self, purpose: int, clubs: Sides) -> Floats:
-        return self.kernels.draw_uniforms(self.seed, self.first, int(purpose), clubs)
+    def uniforms_of(self, purpose: int, teams: Sides, wanted: Flags | None = None) -> Floats:
+        """What `uniform` has for these teams [row, season], or for those that are `wanted`. No others are drawn."""
+        clubs = teams if self.clubs is None else self.kernels.pick(self.clubs, teams)
+        if wanted is None:
+            return self.kernels.draw_uniforms(self.seed, self.first, int(purpose), clubs)
+        return self.kernels.draw_some_uniforms(self.seed, self.first, int(purpose), clubs, wanted.view(np.uint8))
 
     def by_lot(self, level: Ints, purpose: int, refine: Refine | None = None) -> Ints:
         """Places, with level teams in a random order. Two that draw the same lot draw again."""

@@ -36,8 +36,7 @@ class MatchDay:
     @cached_property
     def form(self) -> Floats:
         """[attack, defence or uniform; row, season]"""
-        dates = np.full(len(self.teams), self.date, np.int32)
-        return self.luck.kernels.side_on_the_day(*self.days.arrays, dates, self.teams)
+        return self.luck.kernels.teams_on_the_day(*self.days.arrays, self.date, self.teams)
 
     def goals(self, model: MatchModel, uniforms: Floats) -> Ints:
         rows, seasons = self.teams.shape
@@ -53,20 +52,19 @@ class MatchDay:
             self.luck.kernels, len(self.days.step), dates, home, away, goals, played=played, neutral=self.neutral
         )
 
-    def play_extra_time(self) -> Ints:
-        return self.goals(
-            self.model.in_extra_time, self.luck.uniforms_of(Purpose.EXTRA_TIME.numbered(self.date), self.teams)
-        )
-
-    def guest_wins_on(self, level: LevelTie, high_hosts: bool = True) -> Flags:
-        """Should the match or the tie be level."""
-        hosts = self.teams[: len(self.teams) // 2]
+    def guest_wins_on(self, level: LevelTie, are_level: Flags, high_hosts: bool = True) -> Flags:
+        """It means something only where the match or the tie is level, since luck is drawn for no others."""
+        hosts, draw = self.teams[: len(self.teams) // 2], self.luck.uniforms_of
         if level == "seed":
             return np.full(hosts.shape, not high_hosts)
-        on_penalties = self.luck.uniforms_of(Purpose.PENALTIES.numbered(self.date), hosts) >= 0.5
+        on_penalties = draw(Purpose.PENALTIES.numbered(self.date), hosts, are_level) >= 0.5
         if level == "extra_time" and self.model.has_goals:
-            return guest_ahead_or(self.play_extra_time(), on_penalties)
+            uniforms = draw(Purpose.EXTRA_TIME.numbered(self.date), self.teams, np.tile(are_level, (2, 1)))
+            return guest_ahead_or(self.goals(self.model.in_extra_time, uniforms), on_penalties)
         return on_penalties
+
+    def guest_wins(self, goals: Ints, level: LevelTie, high_hosts: bool = True) -> Flags:
+        return guest_ahead_or(goals, self.guest_wins_on(level, goals[0] == goals[1], high_hosts))
 
 
 def guest_ahead_or(goals: Ints, wins_if_level: Flags) -> Flags:
@@ -77,7 +75,7 @@ def guest_ahead_or(goals: Ints, wins_if_level: Flags) -> Flags:
 def play_legs(tie: Tie, days: Sequence[MatchDay], needed: Flags | None) -> Verdict:
     legs = [day.play(needed) for day in days]
     aggregate = legs[-1].goals + legs[0].goals[::-1] if tie.legs == 2 else legs[0].goals
-    return guest_ahead_or(aggregate, days[-1].guest_wins_on(tie.level)), legs
+    return days[-1].guest_wins(aggregate, tie.level), legs
 
 
 def play_series(tie: Tie, days: Sequence[MatchDay], needed: Flags | None) -> Verdict:
@@ -89,6 +87,6 @@ def play_series(tie: Tie, days: Sequence[MatchDay], needed: Flags | None) -> Ver
             is_open = np.maximum(lows_wins, len(matches) - lows_wins) < tie.wins_needed
             is_open = is_open if needed is None else is_open & needed
         matches.append(day.play(is_open))
-        guest_wins = guest_ahead_or(matches[-1].goals, day.guest_wins_on(tie.level, high_hosts))
+        guest_wins = day.guest_wins(matches[-1].goals, tie.level, high_hosts)
         lows_wins += guest_wins if high_hosts else ~guest_wins
     return lows_wins >= tie.wins_needed, matches

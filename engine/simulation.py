@@ -126,7 +126,8 @@ class Simulation:
         host_wins, (home, away) = np.empty(goals.shape[1:], bool), map(np.ascontiguousarray, matches.sides)
         for day in np.unique(fixtures.dates).tolist():
             rows = fixtures.rows_on(day)
-            host_wins[rows] = ~self.match_day(day, home[rows], away[rows], fixtures.neutral).guest_wins_on("extra_time")
+            match_day = self.match_day(day, home[rows], away[rows], fixtures.neutral)
+            host_wins[rows] = ~match_day.guest_wins(goals[:, rows], "extra_time")
         return replace(matches, overtime=(np.array([host_wins, ~host_wins]) & matches.are_level).astype(np.int32))
 
     def match_day(self, date: int, home: Sides, away: Sides, neutral: bool) -> MatchDay:

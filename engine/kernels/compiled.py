@@ -3,9 +3,24 @@
 from leaguesweep.engine.kernels import sequential
 from leaguesweep.engine.kernels.bounds import between_lines, reach, settle_points, sure_above, through_stage
 from leaguesweep.engine.kernels.compiling import also_compiled, kernel
-from leaguesweep.engine.kernels.draws import draw, draw_uniforms, drifted, interpolate, open_streams, walk
+from leaguesweep.engine.kernels.draws import (
+    draw,
+    draw_some_uniforms,
+    draw_uniforms,
+    drifted,
+    interpolate,
+    open_streams,
+    walk,
+)
 from leaguesweep.engine.kernels.picking import look_up, order_of, pick, put
-from leaguesweep.engine.kernels.play import play_matrix, play_ordinal, play_poisson, shift_ratings, side_on_the_day
+from leaguesweep.engine.kernels.play import (
+    play_matrix,
+    play_ordinal,
+    play_poisson,
+    shift_ratings,
+    side_on_the_day,
+    teams_on_the_day,
+)
 from leaguesweep.engine.kernels.ranks import disagreement, discordant_pairs, rank, refine
 from leaguesweep.engine.kernels.tallies import (
     add_in_turn,
@@ -28,6 +43,7 @@ __all__ = [
     "disagreement",
     "discordant_pairs",
     "draw",
+    "draw_some_uniforms",
     "draw_uniforms",
     "drifted",
     "fill_cross_table",
@@ -53,6 +69,7 @@ __all__ = [
     "tally_goals",
     "tally_opponents",
     "tally_points",
+    "teams_on_the_day",
     "through_stage",
     "total_scores",
     "walk",

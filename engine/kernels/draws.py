@@ -3,11 +3,12 @@
 import numpy as np
 from numpy import float32, int32, uint32, uint64
 
-from leaguesweep.engine.arrays import LANES, Floats, Ints, Sides, Words
+from leaguesweep.engine.arrays import LANES, Bytes, Floats, Ints, Sides, Words
 from leaguesweep.engine.kernels.compiling import inlined, kernel
 from leaguesweep.engine.kernels.elementary import ROUNDER, cos_sin_pi, minus_two_log
-from leaguesweep.engine.kernels.lanes import Lanes, cast, fma, full, sqrt, view
+from leaguesweep.engine.kernels.lanes import Lanes, cast, fma, full, mask_bits, sqrt, view
 from leaguesweep.engine.kernels.memory import HALF, load, load_half, store
+from leaguesweep.engine.kernels.picking import line_up
 from leaguesweep.engine.kernels.stream import PHILOX_KEY_STEPS, PHILOX_MULTIPLIERS, PHILOX_ROUNDS
 
 LOW = 0xFFFFFFFF
@@ -76,19 +77,38 @@ def uniform(word: Lanes) -> Lanes:
     return view((word >> 9) | ONE_BITS, float32) - (1 - 2.0**-24)
 
 
+@inlined
+def first_uniform(seasons: Lanes, clubs: Lanes, purpose: int, seed: int) -> Lanes:
+    pairs, teams = view(seasons, uint64), view(cast(clubs, int32), uint64)
+    even, odd = philox(pairs, teams, purpose, seed), philox(pairs >> 32, teams >> 32, purpose, seed)
+    a, b = packed(even[0], odd[0]), packed(even[1], odd[1])
+    _, a, b, c, d = xoshiro(a, b, packed(even[2], odd[2]), packed(even[3], odd[3]))
+    return uniform(xoshiro(a, b, c, d)[0])
+
+
 @kernel
 def draw_uniforms(seed: int, first: int, purpose: int, clubs: Sides) -> Floats:
     uniforms, numbers = np.empty(clubs.shape, float32), np.arange(first, first + clubs.shape[1]).astype(uint32)
     for row in range(len(clubs)):
         for s in range(0, clubs.shape[1], HALF):
-            pairs, teams = (
-                view(load_half(numbers, (s,)), uint64),
-                view(cast(load_half(clubs, (row, s)), int32), uint64),
+            store(
+                uniforms, (row, s), first_uniform(load_half(numbers, (s,)), load_half(clubs, (row, s)), purpose, seed)
             )
-            even, odd = philox(pairs, teams, purpose, seed), philox(pairs >> 32, teams >> 32, purpose, seed)
-            a, b = packed(even[0], odd[0]), packed(even[1], odd[1])
-            _, a, b, c, d = xoshiro(a, b, packed(even[2], odd[2]), packed(even[3], odd[3]))
-            store(uniforms, (row, s), uniform(xoshiro(a, b, c, d)[0]))
+    return uniforms
+
+
+@kernel
+def draw_some_uniforms(seed: int, first: int, purpose: int, clubs: Sides, wanted: Bytes) -> Floats:
+    uniforms, queue = np.empty(clubs.shape, float32), np.empty(clubs.shape[1] + LANES, int32)
+    for row in range(len(clubs)):
+        waiting = 0
+        for s in range(0, clubs.shape[1], LANES):
+            store(uniforms, (row, s), full(0.5, float32))
+            waiting = line_up(queue, waiting, s, mask_bits(load(wanted, (row, s)) > 0))
+        store(queue, (waiting,), full(queue[max(waiting - 1, 0)], int32))
+        for k in range(0, waiting, HALF):
+            some = load_half(queue, (k,))
+            store(uniforms, (row, some), first_uniform(some + first, load_half(clubs, (row, some)), purpose, seed))
     return uniforms
 
 

@@ -1,12 +1,22 @@
 """Pick and place rows, where each season has its own."""
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy import uint8
 
 from leaguesweep.engine.arrays import LANES, Ints, Sides, Values
-from leaguesweep.engine.kernels.compiling import kernel
+from leaguesweep.engine.kernels.compiling import inlined, kernel
 from leaguesweep.engine.kernels.lanes import full
 from leaguesweep.engine.kernels.memory import load, store
+
+
+@inlined
+def line_up(queue: Ints, waiting: int, first: int, lanes: int) -> int:
+    """Add the seasons whose bits are set, and give the queue's new length."""
+    while lanes:
+        queue[waiting] = first + trailing_zeros(lanes)
+        waiting, lanes = waiting + 1, lanes & (lanes - 1)
+    return waiting
 
 
 @kernel

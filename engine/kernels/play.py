@@ -12,8 +12,10 @@ from leaguesweep.engine.kernels.elementary import ROUNDER, clamp, exp
 from leaguesweep.engine.kernels.goals import any_goals, dixon_coles_blanks, few_goals, lane_rate, many_goals
 from leaguesweep.engine.kernels.lanes import Lanes, fma, full, mask_bits, view, where
 from leaguesweep.engine.kernels.memory import load, side_of, store
+from leaguesweep.engine.kernels.picking import line_up
 from leaguesweep.engine.kernels.stream import MAX_GOALS
 
+TILE = 9 * LANES
 FEW_LANES = 3  # are done sooner one by one
 
 
@@ -29,15 +31,6 @@ def rate_teams(start: Floats, step: Floats, walks: Floats, date: int, ratings: F
         for team in range(len(step)):
             for s in range(0, step.shape[1], LANES):
                 store(ratings, (kind, team, s), rating(start, step, walks, date, kind, team, s))
-
-
-@inlined
-def line_up(queue: Ints, waiting: int, first: int, lanes: int) -> int:
-    """Add the seasons whose bits are set, and give the queue's new length."""
-    while lanes:
-        queue[waiting] = first + trailing_zeros(lanes)
-        waiting, lanes = waiting + 1, lanes & (lanes - 1)
-    return waiting
 
 
 @inlined
@@ -158,15 +151,32 @@ def play_matrix(start: Floats, uniforms: Floats, cuts: Floats, dates: Ints, home
 
 @kernel
 def side_on_the_day(start: Floats, step: Floats, walks: Floats, uniforms: Floats, dates: Ints, side: Sides) -> Floats:
+    found = np.empty((3, len(dates), step.shape[1]), float32)
+    for match, date in enumerate(dates):
+        for s in range(0, step.shape[1], LANES):
+            team = side_of(side, match, s)
+            for kind in range(2):
+                store(found, (kind, match, s), rating(start, step, walks, date, kind, team, s))
+            store(found, (2, match, s), load(uniforms, (date, team, s)))
+    return found
+
+
+@kernel
+def teams_on_the_day(start: Floats, step: Floats, walks: Floats, uniforms: Floats, date: int, teams: Sides) -> Floats:
+    """Some seasons at a time, everyone's form goes to a tile that stays in the cache, and is picked from there."""
     seasons = step.shape[1]
-    found, run = np.empty((3, len(dates), seasons), float32), seasons if side.ndim == 1 else LANES
-    for first in range(0, seasons, run):  # where each season picks its own teams, all their rows stay in the cache
-        for match, date in enumerate(dates):
-            for s in range(first, first + run, LANES):
-                team = side_of(side, match, s)
+    found, tile = np.empty((3, len(teams), seasons), float32), np.empty((3, len(step), TILE), float32)
+    for first in range(0, seasons, TILE):
+        run = range(0, min(TILE, seasons - first), LANES)
+        for team in range(len(step)):
+            for s in run:
                 for kind in range(2):
-                    store(found, (kind, match, s), rating(start, step, walks, date, kind, team, s))
-                store(found, (2, match, s), load(uniforms, (date, team, s)))
+                    store(tile, (kind, team, s), rating(start, step, walks, date, kind, team, first + s))
+                store(tile, (2, team, s), load(uniforms, (date, team, first + s)))
+        for s in run:
+            for row in range(len(teams)):
+                for kind in range(3):
+                    store(found, (kind, row, first + s), load(tile, (kind, load(teams, (row, first + s)), s)))
     return found
 
 

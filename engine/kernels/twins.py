@@ -105,6 +105,11 @@ def draw_uniforms(seed: int, first: int, purpose: int, clubs: Sides) -> Floats:
     return uniform_of(second).astype(np.float32)
 
 
+def draw_some_uniforms(seed: int, first: int, purpose: int, clubs: Sides, wanted: Bytes) -> Floats:
+    """Likewise, with 0.5 where none is wanted."""
+    return np.where(wanted, draw_uniforms(seed, first, purpose, clubs), np.float32(0.5))
+
+
 def interpolate(table: Floats, values: Floats, scale: float) -> Floats:
     """Read a table that has 0 in its middle, and `scale` entries to a unit."""
     return np.interp(values, (np.arange(len(table)) - len(table) // 2) / scale, table).astype(np.float32)
@@ -141,6 +146,11 @@ def side_on_the_day(start: Floats, step: Floats, walks: Floats, uniforms: Floats
     who = at(side, step.shape[1])
     ratings = [start[kind][who] + step[who] * walks[:, kind][dates[:, None], *who] for kind in (0, 1)]
     return np.array([*ratings, uniforms[dates[:, None], *who]])
+
+
+def teams_on_the_day(start: Floats, step: Floats, walks: Floats, uniforms: Floats, date: int, teams: Sides) -> Floats:
+    """The same on a single date."""
+    return side_on_the_day(start, step, walks, uniforms, np.full(len(teams), date, np.int32), teams)
 
 
 def shift_ratings(start: Floats, idle: Bytes, attack: float, defence: float) -> Floats:
