@@ -39,7 +39,7 @@ test-newest: setup
 	UV_PROJECT_ENVIRONMENT=.venv/newest $(BIN)/uv sync --quiet --frozen --no-dev --python $(NEWEST)
 	rm -rf .venv/newest/results
 	.venv/newest/bin/leaguesweep run quick --out .venv/newest/results/threads
-	.venv/newest/bin/leaguesweep run quick --seasons 400000 --out .venv/newest/results/ray
+	.venv/newest/bin/leaguesweep run quick --seasons 500000 --out .venv/newest/results/ray
 
 lint: setup
 	$(BIN)/ruff check .

@@ -89,11 +89,12 @@ def socket_folder() -> str:
     return "/tmp" if len(usual) > SOCKET_FOLDER_LENGTH and os.name == "posix" and os.access("/tmp", os.W_OK) else usual
 
 
-def leave_out_the_dashboard() -> None:
-    """Even when switched off, it starts, and asks metadata addresses which cloud it is on."""
+def leave_out(*processes: str) -> None:
+    """Of Ray's. Even when switched off, its api_server starts, and asks metadata addresses which cloud it is on."""
     from ray._private.node import Node
 
-    Node.start_api_server = lambda *arguments, **options: None  # type: ignore[method-assign]
+    for process in processes:
+        setattr(Node, f"start_{process}", lambda *arguments, **options: None)
 
 
 @contextmanager
@@ -104,7 +105,7 @@ def embedded(workers: int | None) -> Iterator[None]:
     os.environ |= {"RAY_TMPDIR": scratch, "RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32)}
     import ray
 
-    leave_out_the_dashboard()
+    leave_out("api_server", "monitor", "log_monitor")  # nothing here scales, and nobody reads the logs
     try:
         ray.init(
             address="local",

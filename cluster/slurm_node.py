@@ -9,7 +9,7 @@ import socket
 import sys
 import time
 
-from leaguesweep.cluster.driver import OBJECT_STORE_BYTES, leave_out_the_dashboard
+from leaguesweep.cluster.driver import OBJECT_STORE_BYTES, leave_out
 from leaguesweep.cluster.session import ONE_THREAD, PRIVATE
 from leaguesweep.sweeps.cores import usable_cores
 
@@ -30,7 +30,7 @@ def main(address: str, folder: str) -> None:
     os.environ |= {**PRIVATE, **ONE_THREAD}
     from ray.scripts.scripts import start
 
-    leave_out_the_dashboard()
+    leave_out("api_server")
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, OPEN_FILES)), hard))
     host, _, port = address.rpartition(":")

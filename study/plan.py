@@ -201,6 +201,6 @@ def plan(
         matches=round(sum(matches[id(work.league.contests)] * len(work.span) for work in works) / share),
         workers=workers,
         seconds=round(playing / workers + overhead, 1),
-        kept_bytes=round(sum(kept_bytes(work, job) for work in works) / share),
+        kept_bytes=round(kept_bytes(works, job) / share),
         notes=tuple(notes),
     )

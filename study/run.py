@@ -2,6 +2,8 @@
 
 import logging
 from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Literal
 
@@ -72,9 +74,13 @@ def run_and_analyze(
 ) -> Results:
     check_options(workers, engine)
     location = lasting_location(plain(out) or RESULTS / sweep.name)
-    with executors(address, plain(workers), wait) as choose:
+    with ThreadPoolExecutor(1) as meanwhile, ExitStack() as playing:
+        choose = playing.enter_context(executors(address, plain(workers), wait))
         store, inventory = run_on(choose, sweep, location, engine, progress)
-    return analyzed(store, inventory)
+        stopping = meanwhile.submit(playing.pop_all().close)  # Ray takes about two seconds
+        results = analyzed(store, inventory)
+        stopping.result()
+    return results
 
 
 @checks_arguments

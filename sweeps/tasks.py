@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from leaguesweep.engine.formats.format import Contest
 from leaguesweep.engine.kernels import Engine
@@ -13,18 +13,20 @@ from leaguesweep.engine.seasons import MAX_BLOCK
 from leaguesweep.sweeps.cells import League, Recording, Sweep
 
 # Nanoseconds on one core of a Zen 3 processor.
-LUCK_A_TEAM_DATE = 2.2
-FIRST_STAGE_MATCH = 3.6
-LATER_MATCH, SWISS_MATCH = 20, 60
-IDLE_MATCH, OWN_MODEL_MATCH = 15, 12
-TIE_BREAK_A_MATCH = 0.4
-RANKING_A_PAIR = 2.0
-SUSPENSE_A_PAIR = 60
-METRICS_A_SEASON, KEEPING_A_SEASON = 30, 100
+LUCK_A_TEAM_DATE = 1.4
+FIRST_STAGE_MATCH = 3.0
+LATER_MATCH, SWISS_MATCH = 9, 60
+IDLE_MATCH, OWN_MODEL_MATCH = 10, 8
+TIE_BREAK_A_MATCH = 0.1
+RANKING_A_PAIR = 0.5
+SUSPENSE_A_PAIR = 12
+METRICS_A_SEASON, KEEPING_A_SEASON = 40, 100
 PYTHON_A_CELL = 250_000
 NUMPY_SLOWDOWN = 40
 
 MAX_CELLS_A_TASK = 500
+# More would save little luck, and each cell would be stored in more pieces.
+SETTINGS_A_BUNDLE, CELLS_A_BUNDLE = 4, 64
 MAX_KEPT_BYTES_A_TASK = 64_000_000
 
 
@@ -90,28 +92,49 @@ def costs(works: Sequence[Work], job: Job) -> list[float]:
     return seconds
 
 
-def kept_bytes(work: Work, job: Job) -> int:
-    return work.league.kept_bytes(len(work.span)) if job.recording.keep_seasons else 0
+def kept_bytes(works: Iterable[Work], job: Job) -> int:
+    return sum(work.league.kept_bytes(len(work.span)) for work in works) if job.recording.keep_seasons else 0
 
 
-def pieces(work: Work, seconds: float, job: Job, target: float) -> Iterator[tuple[Work, float]]:
-    """Split by seasons, and by cells only where there are very many, since cells together share matches."""
-    world, contests = work.league.world, work.league.contests
-    for start in range(0, len(contests), MAX_CELLS_A_TASK):
-        some = Work(League(world, contests[start : start + MAX_CELLS_A_TASK]), work.span)
-        share = seconds * len(some.league.contests) / len(contests)
-        overhead = len(some.league.contests) * PYTHON_A_CELL * 1e-9  # every piece pays it again
-        count = max(
-            round(share / max(target, 8 * overhead)), math.ceil(kept_bytes(some, job) / MAX_KEPT_BYTES_A_TASK), 1
-        )
-        unit = MAX_BLOCK if len(work.span) >= count * MAX_BLOCK else 32
-        cuts = sorted({len(work.span) * k // count // unit * unit for k in range(count)} | {len(work.span)})
-        for first, stop in pairwise(cuts):
-            yield Work(some.league, work.span[first:stop]), share * (stop - first) / len(work.span)
+def bundles(works: Sequence[Work], seconds: Iterable[float]) -> Iterator[tuple[list[Work], float]]:
+    """Cells that are played together, with their seconds. A setting's share matches, and a few settings share luck."""
+
+    def luck(entry: tuple[Work, float]) -> object:
+        return entry[0].span, entry[0].league.world.model.name, entry[0].league.world.luck_key
+
+    for _, alike in groupby(zip(works, seconds, strict=True), luck):
+        bundle: list[Work] = []
+        total = 0.0
+        for work, cost in alike:
+            world, contests = work.league.world, work.league.contests
+            for start in range(0, len(contests), MAX_CELLS_A_TASK):
+                some = Work(League(world, contests[start : start + MAX_CELLS_A_TASK]), work.span)
+                if bundle and (len(bundle) == SETTINGS_A_BUNDLE or cells_in([*bundle, some]) > CELLS_A_BUNDLE):
+                    yield bundle, total
+                    bundle, total = [], 0.0
+                bundle.append(some)
+                total += cost * len(some.league.contests) / len(contests)
+        yield bundle, total
+
+
+def cells_in(works: Iterable[Work]) -> int:
+    return sum(len(work.league.contests) for work in works)
+
+
+def pieces(bundle: list[Work], seconds: float, job: Job, target: float) -> Iterator[tuple[list[Work], float]]:
+    """Split by seasons."""
+    span, overhead = bundle[0].span, cells_in(bundle) * PYTHON_A_CELL * 1e-9  # every piece pays it again
+    count = max(
+        round(seconds / max(target, 8 * overhead)), math.ceil(kept_bytes(bundle, job) / MAX_KEPT_BYTES_A_TASK), 1
+    )
+    unit = MAX_BLOCK if len(span) >= count * MAX_BLOCK else 32
+    cuts = sorted({len(span) * k // count // unit * unit for k in range(count)} | {len(span)})
+    for first, stop in pairwise(cuts):
+        yield [Work(work.league, span[first:stop]) for work in bundle], seconds * (stop - first) / len(span)
 
 
 def cut_tasks(works: Sequence[Work], seconds: Iterable[float], job: Job, target: float) -> Iterator[Task]:
-    """Tasks of about `target` seconds, setting by setting, so that a half-finished run has whole settings."""
+    """Tasks of about `target` seconds, bundle by bundle, so that a half-finished run has whole settings."""
     packed: list[Work] = []
     total, cells, size = 0.0, 0, 0
 
@@ -121,14 +144,14 @@ def cut_tasks(works: Sequence[Work], seconds: Iterable[float], job: Job, target:
     def kind(work: Work) -> object:
         return work.span, work.league.world.model.name, work.league.world.teams
 
-    for work, work_seconds in zip(works, seconds, strict=True):
-        for piece, cost in pieces(work, work_seconds, job, target):
-            more_cells, more_size = len(piece.league.contests), kept_bytes(piece, job)
+    for bundle in bundles(works, seconds):
+        for piece, cost in pieces(*bundle, job, target):
+            more_cells, more_size = cells_in(piece), kept_bytes(piece, job)
             full = total + cost > target or cells + more_cells > MAX_CELLS_A_TASK
-            if packed and (full or size + more_size > MAX_KEPT_BYTES_A_TASK or kind(piece) != kind(packed[0])):
+            if packed and (full or size + more_size > MAX_KEPT_BYTES_A_TASK or kind(piece[0]) != kind(packed[0])):
                 yield task()
                 packed, total, cells, size = [], 0.0, 0, 0
-            packed.append(piece)
+            packed += piece
             total, cells, size = total + cost, cells + more_cells, size + more_size
     if packed:
         yield task()

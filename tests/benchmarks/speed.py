@@ -1,4 +1,4 @@
-"""The speed table in docs/validation.md. `speed.py engine` leaves out the whole runs, which take long."""
+"""The speed tables in docs/validation.md. Name parts, as in `speed.py corners`, since the whole runs take long."""
 
 import os
 import statistics
@@ -7,7 +7,6 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from functools import partial
 from pathlib import Path
 from unittest import mock
 
@@ -18,6 +17,7 @@ from pl_winner.model import DixonColesModel
 from pl_winner.simulate import simulate_season
 
 from benchmarks.processes import COMMAND, command, playing_times
+from benchmarks.released import side_by_side
 from benchmarks.timing import interleaved, match_timer, seconds, yardstick
 from leaguesweep import study
 from leaguesweep.engine.kernels import compiled as kernels
@@ -60,29 +60,51 @@ def engine():
     nine = [*COMMAND, "compare", *load_sweep("paper").file.grid[0].format]
     times = [seconds(lambda: subprocess.run(nine, check=True, capture_output=True)) for _ in range(7)]
     row("compare of the nine formats, whole process", f"{statistics.median(times):.1f} s")
+
+
+def corners():
+    """What real leagues use, each against a plain 2RR of 12 teams."""
+    plain, idle = match_timer({"format": "2RR"}, 100_000), {"idle_attack": -0.046, "idle_defence": -0.205}
+    cups = "champions-league-2023", "champions-league-2024", "world-cup-2026"
+    print(f"\n{'Cost a match, against 2RR at 12 teams':<52}{'Measured':<12}At most")
     with tempfile.TemporaryDirectory() as folder:
-        runs = ([*COMMAND, "run", "quick", "--out", f"{folder}/{k}"] for k in range(7))
-        times = [seconds(partial(subprocess.run, run, check=True, capture_output=True)) for run in runs]
-    row("run quick, whole process", f"{statistics.median(times):.1f} s")
+        write_example(Path(folder))
+        for work, keys, metrics, most in [
+            ("25 goals a side", {"intercept": 3.2}, [], 4),
+            ("100 goals a side", {"intercept": 4.6}, [], 4),
+            ("KO, 64 teams", {"format": "64:KO"}, [], 8),
+            *((f"{name}, all metrics", {"format": name}, "all", 3) for name in ("scotland", "belgium-2023", "czechia")),
+            ("alpha 2", {"alpha": 2}, [], 2),
+            ("a pool of 40", {"pool": 40}, [], 1.7),
+            ("dixon-coles", {"model": "dixon-coles"}, [], 1.3),
+            ("skew", {"skew": 0.3}, [], 1.3),
+            ("idle teams", idle, [], 3),
+            ("idle teams, at 20 teams", {**idle, "teams": 20}, [], 3),
+            *((f"idle teams, in {name}", {**idle, "format": name}, [], 3) for name in ("scotland", "czechia")),
+            ("the manual's Elo model", {"model": f"{folder}/mine.py:Elo"}, [], 8),
+            *((name, {"format": name}, [], 6) for name in cups),
+            ("7SW, 32 teams", {"format": "32:7SW"}, [], 15),
+        ]:
+            timer = match_timer({"format": "2RR", **keys}, 31_200, metrics=metrics)
+            row(work, f"{interleaved(timer, plain)[0]:<12.2f}{most}")
+
+
+def release():
+    print(f"\n{'Times as fast as 0.1.0, and both times':<52}{'Measured':<36}At least")
+    for work, least, ratio, before, now in side_by_side():
+        row(work.replace("`", ""), f"{f'{ratio:.2f} ({before:.3g} s, {now:.3g} s)':<36}{least}")
 
 
 def features():
     """Each one's cost a match, against a plain 2RR's."""
     plain = match_timer({"format": "2RR"}, 100_000)
-    idle, beats = {"idle_attack": -0.046, "idle_defence": -0.205}, np.full((12, 12), 0.4).tolist()
+    beats = np.full((12, 12), 0.4).tolist()
     with tempfile.TemporaryDirectory() as folder:
         write_example(Path(folder))
         for work, keys, metrics in [
-            ("dixon-coles", {"model": "dixon-coles"}, []),
-            ("skew", {"skew": 0.3}, []),
             ("pareto(5) strengths", {"strengths": "pareto(5)"}, []),
             ("matrix", {"clubs": {"teams": {str(k): {"beats": row} for k, row in enumerate(beats)}}}, []),
-            ("idle teams", idle, []),
-            ("idle teams, at 20 teams", {**idle, "teams": 20}, []),
-            ("idle teams, in scotland", {**idle, "format": "scotland"}, []),
-            ("idle teams, in czechia", {**idle, "format": "czechia"}, []),
             ("all metrics", {}, "all"),
-            ("the manual's Elo model", {"model": f"{folder}/mine.py:Elo"}, []),
             ("the manual's strengths", {"strengths": f"{folder}/mine.py:two_giants"}, []),
             ("the manual's metric", {}, f"{folder}/mine.py:title_margin"),
         ]:
@@ -94,8 +116,7 @@ def competitions():
     """Each one's cost a match, against that of a 2RR of 12 teams, and of as many as its own."""
     plain = match_timer({"format": "2RR"}, 100_000)
     hockey = {"title": "2RR with overtime", "points": {"overtime_win": 2, "overtime_loss": 1}, "stages": {"legs": 2}}
-    presets = "champions-league-2023", "champions-league-2024", "world-cup-2022", "world-cup-2026", "mls-2025"
-    for format in *presets, "32:7SW", "127:9SW", "36:8LP", "64:KO", "32:DE", "16:BO7", hockey:
+    for format in "world-cup-2022", "mls-2025", "127:9SW", "36:8LP", "32:DE", "16:BO7", hockey:
         explained, timer = study.explain(format), match_timer({"format": format}, 21_120)
         alike = match_timer({"format": "2RR", "teams": explained.teams}, max(14_400_000 // explained.teams**2, 2000))
         ratios = (interleaved(timer, other)[0] for other in (plain, alike))
@@ -146,19 +167,25 @@ def playing_seconds(workers):
 def runs():
     ratio = interleaved(lambda: playing_seconds(1), lambda: playing_seconds(2), pairs=7)[0]
     row("two workers against one, start-up aside", f"{ratio:.2f} times")
-    for sweep in "paper", "full":
-        with tempfile.TemporaryDirectory() as folder:
-            (wall, _, memory), tasks = playing_times(folder, sweep, 2, 100_000)
-            row(f"a whole `{sweep}` run on two cores", f"{wall:.0f} s, {memory:,.0f} MB, {len(tasks)} parts")
-            if sweep == "full":
-                overhead = 1 - sum(end - start for start, end in tasks) / (2 * wall)
-                row("Ray, writing and analysis on `full`", f"{overhead:.1%} of the wall time")
-                wall, memory, _ = command("analyze", Path(folder, "out"))
-                page = Path(folder, "out/report.html").stat().st_size / 1e6
-                row("analyze on `full`", f"{wall:.1f} s, {memory:,.0f} MB, a {page:.1f} MB page")
+    with tempfile.TemporaryDirectory() as folder:
+        (wall, _, memory), tasks = playing_times(folder, "full", 2, 100_000)
+        overhead = 1 - sum(end - start for start, end in tasks) / (2 * wall)
+        row("a whole `full` run on two cores", f"{memory:,.0f} MB; {overhead:.1%} is Ray, writing and analysis")
+        wall, memory, _ = command("analyze", Path(folder, "out"))
+        page = Path(folder, "out/report.html").stat().st_size / 1e6
+        row("analyze on `full`", f"{wall:.1f} s, {memory:,.0f} MB, a {page:.1f} MB page")
 
 
 if __name__ == "__main__":
     row("Work", "Measured")
-    for part in sys.argv[1:] or ["engine", "features", "competitions", "twins", "profile", "runs"]:
+    for part in sys.argv[1:] or [
+        "engine",
+        "features",
+        "competitions",
+        "twins",
+        "profile",
+        "runs",
+        "corners",
+        "release",
+    ]:
         globals()[part]()

@@ -16,7 +16,7 @@ from polars.testing import assert_frame_equal
 from leaguesweep import study
 from support.commands import ROOT
 
-SWEEP = "seasons = 100_000\n[grid]\nalpha = [10, inf]\nsigma = [0.1, 0.2, 0.3, 0.4]\n"
+SWEEP = "seasons = 100_000\n[grid]\nalpha = [10, 20, 50, inf]\nsigma = [0.1, 0.2, 0.3, 0.4]\n"
 ADDRESSES = {"client": "10.77.0.1", "head": "10.77.0.2", "one": "10.77.0.3", "two": "10.77.0.4"}
 HOME = "/mnt/home"  # the same path everywhere, on a different disk
 SHARED = "/media"

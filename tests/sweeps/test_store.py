@@ -292,3 +292,15 @@ def test_a_fresh_run_gives_the_cells_that_release_0_1_stored(tmp_path):
     stored = study.analyze(shutil.copytree(Path(__file__).with_name("store-1"), tmp_path / "stored"))
     sweep = Store.open(stored.location).manifest.sweep.file.model_dump(exclude_none=True)
     assert_frame_equal(stored.table("cells"), run_here(sweep, tmp_path / "fresh").table("cells"), check_exact=True)
+
+
+def test_settings_that_share_luck_and_matches_have_the_numbers_that_they_have_alone():
+    grid = {"alpha": [5, 20, float("inf")], "sigma": [0.2, 0.3], "format": ["2RR", "2RR+(1RR/1RR)", "KO"], "teams": 8}
+    sweep = load_sweep({"grid": grid, "seasons": 3000})
+    job, works = tasks.Job(0, "numba", sweep.recording), tasks.whole_work(sweep)
+    cut = list(tasks.cut_tasks(works, tasks.costs(works, job), job, 1e-6))
+    assert [len(task.leagues) for task in cut if not task.span.start] == [4, 2]
+    together = study.compare(grid["format"], alpha=grid["alpha"], sigma=grid["sigma"], teams=8, seasons=3000).cells
+    for cell in together.iter_rows(named=True):
+        alone = study.compare(cell["format"], alpha=cell["alpha"], sigma=cell["sigma"], teams=8, seasons=3000).cells
+        assert (alone["kendall_tau"][0], alone["footrule"][0]) == (cell["kendall_tau"], cell["footrule"])
