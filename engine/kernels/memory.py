@@ -15,6 +15,7 @@ from leaguesweep.engine.arrays import LANES
 from leaguesweep.engine.kernels.lanes import I32, Emit, LanesType, primitive, spread
 
 HALF = LANES // 2
+CACHE_LINE = 64
 
 
 def pointers_to(context: Any, builder: Any, signature: Any, args: Any, lanes: LanesType) -> list[Any]:
@@ -70,6 +71,22 @@ load = primitive(reader(LANES))
 load_half = primitive(reader(HALF))  # for loops whose values would not fit the registers
 store = primitive(writer(adds=False))
 add = primitive(writer(adds=True))  # for integers
+
+
+@primitive
+def prefetch(typing: Any, array: Any, index: Any) -> Any:
+    """Ask for a run of lanes that will be needed soon, so that it comes from memory while other work goes on."""
+
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        (run,) = pointers_to(context, builder, signature, args, LanesType(array.dtype))
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, I32, I32, I32])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        for offset in range(0, LANES * array.dtype.bitwidth // 8, CACHE_LINE):
+            line = builder.gep(builder.bitcast(run, cgutils.voidptr_t), [I32(offset)])
+            builder.call(function, [line, I32(0), I32(3), I32(1)])  # to read, into the nearest cache, as data
+        return context.get_dummy_value()
+
+    return types.none(array, index), lower
 
 
 @primitive

@@ -11,7 +11,7 @@ from leaguesweep.engine.kernels.compiling import helper, inlined, kernel
 from leaguesweep.engine.kernels.elementary import ROUNDER, clamp, exp
 from leaguesweep.engine.kernels.goals import any_goals, dixon_coles_blanks, few_goals, lane_rate, many_goals
 from leaguesweep.engine.kernels.lanes import Lanes, fma, full, mask_bits, view, where
-from leaguesweep.engine.kernels.memory import load, side_of, store
+from leaguesweep.engine.kernels.memory import load, prefetch, side_of, store
 from leaguesweep.engine.kernels.picking import line_up
 from leaguesweep.engine.kernels.stream import MAX_GOALS
 
@@ -87,9 +87,15 @@ def play_poisson(
             for s in range(0, seasons, LANES):
                 store(series, (0, s), exp(load(rates, (side, s))))
                 store(series, (1, s), 1 / load(rates, (side, s)))
-            waiting = 0
+                prefetch(goals, (side, match, s))
+                if not picking:
+                    prefetch(uniforms, (date, own[match], s))
+            waiting, coming = 0, min(match + side, len(dates) - 1)
             for s in range(0, seasons, LANES):
                 uniform = load(uniforms, (date, side_of(own, match, s), s))
+                if not picking:
+                    prefetch(walks, (dates[coming], 0, other[coming], s))
+                    prefetch(walks, (dates[coming], 1, own[coming], s))
                 left, inverse = fma(uniform, load(series, (0, s)), -1), load(series, (1, s))
                 if side and dependence:
                     both = load(rates, (0, s)), load(rates, (1, s))
