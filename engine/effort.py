@@ -27,8 +27,10 @@ class IdleStage(Simulation):
     def days_on(self, date: int) -> MatchDays:
         """A date's ratings are fixed before any of its matches, or any later one, is counted."""
         for day in self.open_dates[len(self.starts) : max(date + 1 - self.open_dates.start, 0)]:
-            idle = self.outlook.prospect(day).idle(self.lines).view(np.uint8)
-            self.starts[day] = self.kernels.shift_ratings(self.teams.start, idle, *self.teams.world.idle_shifts)
+            idle, start = self.outlook.idle(day, self.lines).view(np.uint8), self.teams.start
+            self.starts[day] = (
+                self.kernels.shift_ratings(start, idle, *self.teams.world.idle_shifts) if idle.any() else start
+            )
         return replace(self.days, start=self.starts[date]) if date in self.starts else self.days
 
     def play_schedule(self, fixtures: Fixtures) -> Matches:

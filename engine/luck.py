@@ -50,7 +50,7 @@ class Luck:
         self.shape, self.mix = (clubs, len(seasons)), np.array(mix, np.float32)
         self.kinds, self.drifts = 2 if any(mix) else 1, drifts
         self.clubs: Sides | None = None
-        self.spread: Floats | None = None  # of a pool's strengths, before some were left out
+        self.pool_strengths: Floats | None = None  # before some were left out
 
         self.streams = kernels.open_streams(seed, self.first, int(Purpose.SEASON), *self.shape)
         self.volatility, self.reputation, table_lots = kernels.draw(self.streams, INDEPENDENT)

@@ -4,6 +4,7 @@ Every pair of teams is judged alone, on the most and the fewest points that each
 can draw level can overtake. So a place that is ruled out here is truly out of reach, but not the reverse.
 """
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -17,12 +18,6 @@ from leaguesweep.engine.formats.points import Points
 from leaguesweep.engine.kernels import Kernels
 from leaguesweep.engine.matches import Matches
 from leaguesweep.engine.standings import Standings
-
-
-def places_within(kernels: Kernels, above: Bytes, limits: Bytes | None) -> Bytes:
-    """[best or worst, team, season]"""
-    places = kernels.reach(above)
-    return places if limits is None else np.array([np.maximum(places[0], limits[0]), np.minimum(places[1], limits[1])])
 
 
 def widened(places: Bytes, ends: Ints) -> Bytes:
@@ -54,7 +49,11 @@ class Prospect:
 
     @cached_property
     def places(self) -> Bytes:
-        return places_within(self.kernels, self.above, self.limits)
+        """[best or worst, team, season]"""
+        places, limits = self.kernels.reach(self.above), self.limits
+        return (
+            places if limits is None else np.array([np.maximum(places[0], limits[0]), np.minimum(places[1], limits[1])])
+        )
 
     @property
     def best(self) -> Bytes:
@@ -135,6 +134,17 @@ class Outlook:
             self.bounds[0] += to_win * matches.bye_counts
 
     def prospect(self, date: int, matches: Sequence[Matches] = ()) -> Prospect:
+        return deque(self.stage_by_stage(date, matches), maxlen=1).pop()
+
+    def idle(self, date: int, lines: Bytes) -> Flags:
+        """As its prospect has it. A later stage makes nothing more certain, so it matters only if someone is idle."""
+        for prospect in self.stage_by_stage(date, ()):
+            if not (idle := prospect.idle(lines)).any():
+                break
+        return idle
+
+    def stage_by_stage(self, date: int, matches: Sequence[Matches]) -> Iterator[Prospect]:
+        """The prospects for the end of this stage, and of each that follows."""
         kernels, level, bounds, least = self.kernels, self.level, self.bounds, self.bounds[0]
         if self.last_date is not None:  # the teams that are still in a knockout are level, whatever their points
             alive = self.last_date >= date
@@ -144,11 +154,11 @@ class Outlook:
             limits = widened(kernels.reach(above), self.stages[0].layout.tiers)
             above = ((above > 0) & (level[:, None] == level) | (limits[1][:, None] < limits[0])).view(np.uint8)
         for stage, groups in zip(self.stages[1:], self.later_groups, strict=True):
-            carried = np.array([group.carried(bounds) for group in stage.groups])
-            places = places_within(kernels, above, limits)
+            yield (so_far := Prospect(kernels, date, above, matches, limits))
+            carried, places = np.array([group.carried(bounds) for group in stage.groups]), so_far.places
             above, bounds = kernels.through_stage(above, places, groups, carried)
             limits = None if limits is None else widened(places, group_ends(stage))
-        return Prospect(kernels, date, above, matches, limits)
+        yield Prospect(kernels, date, above, matches, limits)
 
 
 def prospects(final: Standings) -> Iterator[Prospect]:

@@ -21,7 +21,7 @@ from leaguesweep.engine.standings import Standings
 # Enough seasons that Python's share of the time is small, unless their luck would fill the memory. It is an
 # odd multiple of LANES, since rows that lie 4,096 bytes apart compete for the same lines of the cache.
 MAX_BLOCK = 2080
-TEAM_DATES_A_BLOCK = 2_600_000
+TEAMS_A_BLOCK, TEAM_DATES_A_BLOCK = 68_000, 2_600_000
 
 # Called with a league's number, a contest's number in it, the numbers of the seasons, and the seasons.
 Record = Callable[[int, int, range, Seasons], None]
@@ -104,9 +104,10 @@ def play_block(luck: Luck, leagues: dict[int, tuple[World, Trees]], block: range
                 record(league, contest, block, seasons)
 
 
-def blocks_of(span: range, team_dates: int) -> Iterator[tuple[range, range]]:
+def blocks_of(span: range, teams: int, dates: int) -> Iterator[tuple[range, range]]:
     """Each block's seasons, and the same padded to whole lanes."""
-    size = max(LANES, min(MAX_BLOCK, TEAM_DATES_A_BLOCK // team_dates) // LANES * LANES)
+    runs = min(MAX_BLOCK, TEAMS_A_BLOCK // teams, TEAM_DATES_A_BLOCK // (teams * dates)) // LANES
+    size = max(runs - 1 + runs % 2, 1) * LANES
     for start in range(0, len(span), size):
         block = span[start : start + size]
         yield block, range(block.start, block.stop + -len(block) % LANES)
@@ -130,5 +131,5 @@ def play_seasons(
     for sharing in by_luck.values():
         calendars = {rounds for _, own in sharing.values() for rounds, *_ in own}
         world, _ = next(iter(sharing.values()))
-        for block, padded in blocks_of(span, max(calendars) * world.clubs_drawn):
+        for block, padded in blocks_of(span, world.clubs_drawn, max(calendars)):
             play_block(world.draw_luck(kernels, seed, padded, calendars), sharing, block, record)

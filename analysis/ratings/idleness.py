@@ -29,7 +29,7 @@ def idle_by_day(finished: FinishedSeason, since: int) -> Iterator[tuple[int, Fla
         outlook = Outlook(league.kernels, stages[number:], points, bounds, table.played.level, None)
         for day in np.unique(league.dates[league.dates >= since])[::-1].tolist() if not table.played.knockout else ():
             outlook.settle(league.on(day), sign=-1)
-            yield day, outlook.prospect(day).idle(lines)[:, 0]
+            yield day, outlook.idle(day, lines)[:, 0]
 
 
 def late_scores(finished: FinishedSeason) -> Doubles:

@@ -123,14 +123,14 @@ class Pool(Drawn):
 
     def merit(self, luck: Luck) -> Floats:
         """Leagues of all sizes go by one list of the whole pool."""
-        assert luck.spread is not None
-        return in_units_of(luck.ratings.sum(axis=0), luck.spread)
+        assert luck.pool_strengths is not None
+        return in_units_of(luck.ratings.sum(axis=0), luck.pool_strengths.std(axis=0))
 
     def admit(self, luck: Luck, teams: int) -> Luck:
         """The strongest, seated by lot. The whole pool's ratings take their shape first."""
         luck.ratings = self.shaped(luck)
-        strength = luck.ratings.sum(axis=0)
-        left_out, luck.spread = luck.rank(strength) >= teams, strength.std(axis=0)
+        luck.pool_strengths = luck.ratings[0] + luck.ratings[1]
+        left_out = luck.rank(luck.pool_strengths) >= teams
         return luck.admitted(luck.kernels.order_of(luck.by_lot(left_out.astype(np.int32), Purpose.SEATS))[:teams])
 
 

@@ -86,6 +86,6 @@ class Playing:
     def play(self, span: range) -> Finishes:
         let_malloc_keep_large_blocks()
         # Every season holds a copy of the real scores too.
-        team_dates = self.world.teams * max(self.rest.dates, self.rest.contest.format.rounds)
-        blocks = (self.block(*seasons) for seasons in blocks_of(span, team_dates))
+        dates = max(self.rest.dates, self.rest.contest.format.rounds)
+        blocks = (self.block(*seasons) for seasons in blocks_of(span, self.world.teams, dates))
         return sum(blocks, next(blocks))
