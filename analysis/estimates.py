@@ -1,6 +1,6 @@
 """Statistics in NumPy.
 
-A race cannot afford DuckDB at every checkpoint, so batch errors, paired errors and `padded_se` stand both here (with
+A race or a `compare` cannot afford DuckDB, so batch errors, paired errors and `padded_se` stand both here (with
 `sums.py`) and in `sql/batches.sql` and `sql/differences.sql`. One test holds the two together.
 """
 
