@@ -45,7 +45,7 @@ def analyze(folder: options.Folder = None, as_json: options.Json = False) -> Non
 @app.command()
 def fetch(
     folder: Annotated[str, Argument(help="An s3:// address, or a results folder.")],
-    out: Annotated[str | None, Argument(help="A new folder. Default: results/NAME, numbered if that is taken.")] = None,
+    out: Annotated[str | None, Option(help="A new folder. Default: results/NAME, numbered if that is taken.")] = None,
 ) -> None:
     """Copy results to this machine."""
     from leaguesweep import study

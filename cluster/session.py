@@ -3,10 +3,12 @@
 import ipaddress
 import os
 import pickle
+import re
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 from typing import IO, Any, cast
 
 from leaguesweep.cluster.driver import Driver
@@ -14,6 +16,7 @@ from leaguesweep.engine.errors import InputError, RunError
 
 CONNECT_SECONDS = 25
 SHUTDOWN_SECONDS = 60
+STACK_FRAME = re.compile(r"\[0x[0-9a-f]+\]|StackTrace")
 
 # Ray reads its settings when it is imported, and passes them on to the processes that it starts.
 PRIVATE = {
@@ -25,6 +28,7 @@ PRIVATE = {
 LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 # Without these, Ray waits six minutes for a node whose link is cut.
 KEEPALIVE = {"RAY_grpc_client_keepalive_time_ms": "20000", "RAY_grpc_client_keepalive_timeout_ms": "20000"}
+TOKEN_SETTINGS = {"RAY_AUTH_MODE", "RAY_AUTH_TOKEN", "RAY_AUTH_TOKEN_PATH"}
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
@@ -38,7 +42,10 @@ def is_loopback(address: str) -> bool:
 
 def check_reachable(address: str, environment: dict[str, str]) -> None:
     """In a process of its own, since Ray retries for many minutes and cannot be interrupted."""
-    mend = "Check that the cluster is up, that this machine is one of its nodes, and that it has the cluster's token"
+    mend = (
+        "Check that the cluster is up, that this machine is one of its nodes, and that it has the cluster's token, in "
+        "~/.ray/auth_token or RAY_AUTH_TOKEN"
+    )
     command = [sys.executable, "-m", "ray.scripts.scripts", "health-check", f"--address={address}"]
     try:
         check = subprocess.run(
@@ -47,14 +54,18 @@ def check_reachable(address: str, environment: dict[str, str]) -> None:
     except subprocess.TimeoutExpired:
         raise RunError(f"no Ray cluster answered at {address} within {CONNECT_SECONDS} s. {mend}") from None
     if check.returncode:
-        cause = (check.stderr or check.stdout).strip().rpartition("\n")[2]
+        lines = (check.stderr or check.stdout).splitlines()
+        cause = next((line for line in reversed(lines) if line.strip() and not STACK_FRAME.search(line)), "it refused")
         raise RunError(f"cannot reach a Ray cluster at {address}: {cause.rstrip('.')}. {mend}")
 
 
 def settings_for(address: str | None) -> dict[str, str]:
     if not address:
         return {**PRIVATE, **LOOPBACK_ONLY, **ONE_THREAD}
-    return {**PRIVATE, **KEEPALIVE, **(LOOPBACK_ONLY if is_loopback(address) else {})}
+    # Without a token Ray would abort, even where the cluster asks for none. One that does ask still refuses.
+    has_token = TOKEN_SETTINGS & os.environ.keys() or Path("~/.ray/auth_token").expanduser().exists()
+    mode = {} if has_token else {"RAY_AUTH_MODE": "disabled"}
+    return {**PRIVATE, **KEEPALIVE, **mode, **(LOOPBACK_ONLY if is_loopback(address) else {})}
 
 
 class DriverProcess:
@@ -133,7 +144,7 @@ def cluster_address(given: str | None) -> str | None:
         raise InputError(
             f"{source}: a {address.partition('://')[0]}:// address cannot be used, since the driver must run on one of "
             "the cluster's nodes. Run there with --address auto, or send it there: `leaguesweep cluster init`, then "
-            "`ray job submit --address http://HEAD:8265 --working-dir . -- python sweep.py SWEEP`. To run on this "
+            "`ray job submit --address DASHBOARD_URL --working-dir . -- python sweep.py SWEEP`. To run on this "
             "machine, give --address local"
         )
     return None if address == "local" else address or ("auto" if is_ray_job() else None)

@@ -61,6 +61,8 @@ def writing_in(folder: Path) -> Iterator[None]:
 def write_slurm_script(folder: Path) -> list[Path]:
     """It runs this very Python, so the nodes need no copy. One that is there already is never replaced."""
     script = folder.expanduser().resolve() / SLURM_SCRIPT
+    if script.parent == HERE.resolve():
+        raise InputError(f"{script.parent}: has the script's template. Use a folder of your own")
     if script.exists():
         raise InputError(f"{script}: exists already. Submit it with sbatch, or remove it to get a new one")
     text = (HERE / SLURM_SCRIPT).read_text().replace("=PYTHON ", f"={shlex.quote(sys.executable)} ")

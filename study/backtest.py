@@ -1,6 +1,7 @@
 """Score each model's forecasts on real seasons."""
 
 import logging
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -32,6 +33,8 @@ from leaguesweep.sweeps.overlap import overlapped
 RHOS = (0.1, 0.25, 0.45, 0.6, 0.75, 0.9, 0.99)
 THREADS_FROM_TEAMS = 48  # smaller fits spend their time in Python
 SCORES = ("logloss", "accuracy", "rps", "brier", "logloss_gap")
+
+BLAS_SETTING = threading.Lock()  # it is the whole process's
 
 log = logging.getLogger(__name__)
 
@@ -129,7 +132,7 @@ def walks_forward(season: RealSeason, settings: Sequence[tuple[Method, float | N
 
     if len(season.teams) < THREADS_FROM_TEAMS:
         return [*map(scored, settings)]
-    with threadpool_limits(1):  # or BLAS's own threads would compete with ours
+    with BLAS_SETTING, threadpool_limits(1):  # or BLAS's own threads would compete with ours
         return [*overlapped(scored, settings[::-1], usable_cores())][::-1]  # the slowest first
 
 

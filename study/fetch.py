@@ -35,6 +35,8 @@ def fetch(folder: FolderLike, out: Source | None = None) -> Path:
         InputError: There are no results there, or `out` exists.
         RunError: They cannot be read or written.
     """
+    if "://" in str(out):
+        raise InputError("out: the copy goes to a folder on this machine, not to an address")
     source = locate(folder)
     name = PurePosixPath(source.root).name
     numbered = (RESULTS / (f"{name}-{number}" if number > 1 else name) for number in count(1))

@@ -52,7 +52,7 @@ class Ratings(Displayed, StandsForClubs):
             "rating": fit.ratings.sum(axis=0),
             "rating_se": np.sqrt(np.diag(summing @ fit.covariance @ summing.T)),
         }
-        rows = pl.DataFrame(columns).sort("rating", descending=True, maintain_order=True)
+        rows = pl.DataFrame(columns).sort(-pl.col("rating").round(9), maintain_order=True)  # equals stay by name
         if not self.tiers:
             return rows
         return rows.with_columns(tier=pl.col("team").replace_strict(self.tiers)).sort("tier", maintain_order=True)

@@ -121,19 +121,22 @@ class Fits:
         for first in range(0, len(self.used), count):
             some = replace(self, used=self.used[first : first + count])
             start = np.tile(found[-1][-1], (len(some.used), 1)) if found else None
-            lambdas, start = some.tuning(start) if lambda_ is None else (np.full(len(some.used), float(lambda_)), start)
+            if lambda_ is None:
+                lambdas, start = some.tuning(start, TUNING_TOLERANCE)
+            else:
+                lambdas = np.full(len(some.used), float(lambda_))
             found.append(some.solve(lambdas, start)[0])
         return np.concatenate(found)
 
     def tuned(self) -> Doubles:
-        return self.tuning(None)[0]
+        return self.tuning(None, TOLERANCE)[0]
 
-    def tuning(self, parameters: Doubles | None) -> tuple[Doubles, Doubles | None]:
+    def tuning(self, parameters: Doubles | None, tolerance: float) -> tuple[Doubles, Doubles | None]:
         """For each fit, the lambda under which its matches are most likely, by MacKay's fixed point, and a start."""
         lambdas = np.full(len(self.used), 1 / TYPICAL_VARIANCE)
         ratings, typical = self.likelihood.size - RATINGS, TYPICAL_VARIANCE * self.likelihood.variance_scale(self.used)
         for _ in range(MAX_TUNINGS):
-            parameters, hessian = self.solve(lambdas, parameters, TUNING_TOLERANCE)
+            parameters, hessian = self.solve(lambdas, parameters, tolerance)
             covariance, pull = np.linalg.inv(hessian), parameters @ self.penalty
             determined = ratings - lambdas * np.einsum("fij,ij->f", covariance, self.penalty)
             better = (determined + 2) / (np.vecdot(pull, parameters) + 2 * typical)

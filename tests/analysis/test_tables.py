@@ -177,19 +177,21 @@ def test_a_new_metric_needs_one_definition(tmp_path):
 
 
 @pytest.mark.parametrize("seasons", [50, 700])
-def test_the_race_and_the_sql_have_the_same_errors_and_intervals(seasons):
+def test_the_race_and_the_sql_have_the_same_errors_and_intervals(seasons, tmp_path):
     """The one statistic that stands twice, since a race cannot afford DuckDB at every checkpoint."""
     keys = {"teams": 4, "sigma": 1.5, "format": ["2RR", "8RR", "9RR"]}
-    sweep, tables = (
+    sweep, stored = (
         load_sweep({"seasons": seasons, "grid": keys}),
-        study.compare(keys.pop("format"), seasons=seasons, **keys),
+        run_here({"seasons": seasons, "grid": keys}, tmp_path),
     )
     sums = Sums(sweep.recording.metrics.values())
     sums.add([run_task(Task(Job(0, "numba", sweep.recording), sweep.leagues, range(seasons), 0))], sweep.cell_ids)
     for name in sums.metrics:
         found = sums.estimates(name, [sweep.leagues[0].cell_ids])
-        np.testing.assert_allclose([found.means, found.se], tables.cells[name, f"{name}_se"].to_numpy().T, atol=1e-12)
-        gaps = tables.differences.filter(metric=name, versus="2RR")
+        np.testing.assert_allclose(
+            [found.means, found.se], stored.table("cells")[name, f"{name}_se"].to_numpy().T, atol=1e-12
+        )
+        gaps = stored.table("differences").filter(metric=name, versus="2RR")
         reach = found.t() * found.padded(found.paired_se(np.array([0])))[1:, 0]
         np.testing.assert_allclose(reach, (gaps["high"] - gaps["low"]) / 2)
 

@@ -264,5 +264,5 @@ def test_a_stalled_driver_leaves_its_successor_alone(s3, expected):
     first.send_signal(signal.SIGCONT)  # nsenter stops with its child
     assert "another has taken the folder over" in finish(first, succeeds=False)
     finish(second)
-    s3.run("leaguesweep fetch s3://sweeps/stalled stalled")
+    s3.run("leaguesweep fetch s3://sweeps/stalled --out stalled")
     assert_same_cells(s3.home / "stalled", expected)

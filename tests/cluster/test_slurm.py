@@ -1,4 +1,4 @@
-"""Debian's Slurm, on the test hosts."""
+"""Clusters that others start, on the test hosts: by Debian's Slurm, and by hand."""
 
 import pytest
 
@@ -27,7 +27,7 @@ KillWait=5
 NodeName=one,two CPUs=8 RealMemory=8000
 PartitionName=all Nodes=ALL Default=YES
 """
-SUBMIT = f"cd {SHARED}; sbatch --parsable --cpus-per-task=1 sweep.sbatch mine.toml --out 'my results'"
+SUBMIT = f"cd {SHARED}; sbatch --parsable --cpus-per-task=1 --mem=4G sweep.sbatch mine.toml --out 'my results'"
 
 
 def state_of(network, job):
@@ -63,6 +63,19 @@ def test_a_job_plays_on_its_own_cores_and_resumes_after_the_time_limit(network, 
     job = int(client.run(SUBMIT))
     wait_until(lambda: state_of(network, job) in ("COMPLETED", "FAILED"), 200, "the second job")
     assert state_of(network, job) == "COMPLETED", (network.shared / f"slurm-{job}.out").read_text()
+    assert "error" not in (network.shared / f"slurm-{job}.out").read_text().lower()
     assert kept < set(folder.glob("data/*/*/*"))
     assert_same_cells(folder, expected)
     assert not any(node.processes("ray") or any(node.disk.glob(f"tmp/ray-*-{job}")) for node in nodes)
+
+
+def test_a_cluster_without_a_token_is_joined_and_one_with_a_token_says_so(network):
+    host, address = network.client, f"{ADDRESSES['client']}:6400"
+    (host.home / "ray_bootstrap_config.yaml").write_text("{}")  # so that Ray asks no metadata address
+    start = f"ray start --head --port 6400 --node-ip-address {ADDRESSES['client']} --num-cpus 1 >ray.log 2>&1"
+    run = f"leaguesweep run quick --seasons 100 --address {address}"
+    host.run(f"RAY_AUTH_MODE=disabled {start} && {run} && ray stop --force")
+    host.run(f"RAY_AUTH_MODE=token RAY_AUTH_TOKEN=secret {start}")
+    refusal = host.run(f"{run} --out other", succeeds=False)
+    assert "RAY_AUTH_TOKEN" in refusal
+    assert "[0x" not in refusal

@@ -51,3 +51,13 @@ def test_a_slurm_script_that_may_have_been_edited_is_kept(tmp_path):
     assert f"python={sys.executable} " in script.read_text()
     with pytest.raises(study.InputError, match="exists already"):
         study.cluster_init(tmp_path, slurm=True)
+
+
+def test_the_slurm_script_is_never_taken_for_its_template():
+    with pytest.raises(study.InputError, match="has the script's template"):
+        study.cluster_init(ROOT / "cluster", slurm=True)
+
+
+def test_results_are_not_fetched_to_an_address(rich):
+    with pytest.raises(study.InputError, match="not to an address"):
+        study.fetch(rich, "s3://bucket/copy")
