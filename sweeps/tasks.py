@@ -27,6 +27,7 @@ NUMPY_SLOWDOWN = 40
 MAX_CELLS_A_TASK = 500
 # More would save little luck, and each cell would be stored in more pieces.
 SETTINGS_A_BUNDLE, CELLS_A_BUNDLE = 4, 64
+FEWEST_BUNDLES = 8  # so that an interrupted run has finished some settings
 MAX_KEPT_BYTES_A_TASK = 64_000_000
 
 
@@ -102,6 +103,7 @@ def bundles(works: Sequence[Work], seconds: Iterable[float]) -> Iterator[tuple[l
     def luck(entry: tuple[Work, float]) -> object:
         return entry[0].span, entry[0].league.world.model.name, entry[0].league.world.luck_key
 
+    most = min(max(len(works) // FEWEST_BUNDLES, 1), SETTINGS_A_BUNDLE)
     for _, alike in groupby(zip(works, seconds, strict=True), luck):
         bundle: list[Work] = []
         total = 0.0
@@ -109,7 +111,7 @@ def bundles(works: Sequence[Work], seconds: Iterable[float]) -> Iterator[tuple[l
             world, contests = work.league.world, work.league.contests
             for start in range(0, len(contests), MAX_CELLS_A_TASK):
                 some = Work(League(world, contests[start : start + MAX_CELLS_A_TASK]), work.span)
-                if bundle and (len(bundle) == SETTINGS_A_BUNDLE or cells_in([*bundle, some]) > CELLS_A_BUNDLE):
+                if bundle and (len(bundle) == most or cells_in([*bundle, some]) > CELLS_A_BUNDLE):
                     yield bundle, total
                     bundle, total = [], 0.0
                 bundle.append(some)

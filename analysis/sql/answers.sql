@@ -1,9 +1,10 @@
 -- For each length of calendar, the best format that fits, its lead over the next, and the formats that
 -- cannot be told from it (paired, one-sided, at 5% over the number of rivals).
+-- Averages are rounded to be compared, since the order in which they were added up must not part equals.
 CREATE TABLE answers AS
 WITH fitting AS (
     SELECT family, number, max_rounds, format, rounds, matches, position, mean,
-        row_number() OVER (calendar ORDER BY sign * mean DESC, matches, position) AS place,
+        row_number() OVER (calendar ORDER BY round(sign * mean, 12) DESC, matches, position) AS place,
         count(*) OVER calendar - 1 AS tails
     FROM (SELECT * EXCLUDE (errors) FROM averaged) JOIN metrics USING (number)
     JOIN (SELECT DISTINCT family, rounds AS max_rounds FROM averaged) USING (family)

@@ -28,7 +28,7 @@ FROM (
 
 CREATE TABLE averages AS
 SELECT families.*, metric, format, rounds, matches, settings, mean, se, mean - t * se AS low, mean + t * se AS high,
-    sign * mean >= coalesce(max(sign * mean) OVER shorter, '-inf'::DOUBLE) AS front
+    round(sign * mean, 12) >= coalesce(max(round(sign * mean, 12)) OVER shorter, '-inf'::DOUBLE) AS front
 FROM (SELECT * EXCLUDE (errors), sqrt(list_dot_product(errors, errors)) AS se FROM averaged)
 JOIN families USING (family) JOIN runs USING (family) JOIN metrics USING (number)
 WINDOW shorter AS (PARTITION BY family, number ORDER BY matches RANGE BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)

@@ -1,7 +1,7 @@
 -- For the report: as `answers`, but in each single setting that it shows.
 WITH fitting AS (
     SELECT setting, metric, max_rounds, format, rounds, matches, mean, se, seasons, "binary",
-        row_number() OVER (calendar ORDER BY sign * mean DESC, matches, position) AS place,
+        row_number() OVER (calendar ORDER BY round(sign * mean, 12) DESC, matches, position) AS place,
         count(*) OVER calendar - 1 AS tails
     FROM estimates JOIN (SELECT cell, position FROM grid WHERE named) USING (cell) JOIN metrics USING (metric)
     JOIN (SELECT DISTINCT setting, rounds AS max_rounds FROM grid WHERE named) USING (setting)

@@ -110,9 +110,9 @@ def test_pots_follow_the_seeding_list_and_are_shuffled(name):
 
 @pytest.mark.parametrize("seeding", [0.0, 0.5, None])
 def test_the_seeding_list_correlates_with_strength_as_asked(seeding):
-    (block,) = blocks(format_of({"knockout": {"draw": "seeded"}}), 576, teams=128, seeding=seeding)
-    scores = stats.norm.ppf((127.5 - block.simulation.seeding) / 128)
-    found = stats.pearsonr(scores, block.simulation.teams.strength).statistic
+    played = blocks(format_of({"knockout": {"draw": "seeded"}}), 576, teams=128, seeding=seeding)
+    scores = stats.norm.ppf((127.5 - np.hstack([block.simulation.seeding for block in played])) / 128)
+    found = stats.pearsonr(scores, np.hstack([block.simulation.teams.strength for block in played])).statistic
     # Ranks stand in for the list's scores, which lowers the correlation by under 1% at this size.
     wanted, error = 0.8 if seeding is None else seeding, 4 * stats.sem(found)
     assert 0.99 * wanted - error < found.mean() < wanted + error

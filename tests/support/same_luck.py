@@ -27,7 +27,9 @@ class SameLuck:
 
     def extra_time(self, date, home, away, neutral):
         sides = (np.full((1, self.block.places.shape[1]), team, np.uint8) for team in (home, away))
-        return self.block.simulation.match_day(date, *sides, neutral).play_extra_time()[:, 0, self.s]
+        day = self.block.simulation.match_day(date, *sides, neutral)
+        uniforms = self.luck.uniform(Purpose.EXTRA_TIME.numbered(date))[[home, away]]
+        return day.goals(day.model.in_extra_time, uniforms)[:, 0, self.s]
 
     def draw(self, date, first_place, teams, pots):
         uniforms, seats = self.luck.uniform(Purpose.POTS.numbered(date))[first_place:, self.s].tolist(), []

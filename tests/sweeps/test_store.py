@@ -295,11 +295,12 @@ def test_a_fresh_run_gives_the_cells_that_release_0_1_stored(tmp_path):
 
 
 def test_settings_that_share_luck_and_matches_have_the_numbers_that_they_have_alone():
-    grid = {"alpha": [5, 20, float("inf")], "sigma": [0.2, 0.3], "format": ["2RR", "2RR+(1RR/1RR)", "KO"], "teams": 8}
+    grid = {"alpha": [5, 20, float("inf")], "sigma": [0.1, 0.2, 0.3, 0.4, 0.5, 0.6], "teams": 8}
+    grid["format"] = ["2RR", "2RR+(1RR/1RR)", "KO"]
     sweep = load_sweep({"grid": grid, "seasons": 3000})
     job, works = tasks.Job(0, "numba", sweep.recording), tasks.whole_work(sweep)
     cut = list(tasks.cut_tasks(works, tasks.costs(works, job), job, 1e-6))
-    assert [len(task.leagues) for task in cut if not task.span.start] == [4, 2]
+    assert [len(task.leagues) for task in cut if not task.span.start] == [2] * 9
     together = study.compare(grid["format"], alpha=grid["alpha"], sigma=grid["sigma"], teams=8, seasons=3000).cells
     for cell in together.iter_rows(named=True):
         alone = study.compare(cell["format"], alpha=cell["alpha"], sigma=cell["sigma"], teams=8, seasons=3000).cells
