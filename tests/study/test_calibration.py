@@ -2,7 +2,7 @@
 
 import math
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 import numpy as np
 import polars as pl
@@ -11,7 +11,7 @@ from scipy import stats
 
 from leaguesweep import study
 from leaguesweep.analysis.ratings import moment_matching
-from leaguesweep.analysis.ratings.calibration import estimate_league
+from leaguesweep.analysis.ratings.calibration import Z, estimate_league
 from leaguesweep.analysis.ratings.fitting import fit_season, poisson_dispersion
 from leaguesweep.engine.models.distributions import Skewed
 from support.matches import FOOTBALL_DATA, MATCHES, needs_matches
@@ -21,9 +21,9 @@ from support.studies import simulated_seasons
 FIXTURES = list(simulated_seasons(math.inf, 0, count=5, teams=12))
 
 
-def scored(draw, sigma):
+def scored(draw, sigma, seed=1):
     """Seasons of a sport with about 25 points a side, and `draw(random, means)` for its scores."""
-    random = np.random.default_rng(1)
+    random = np.random.default_rng(seed)
     for season in FIXTURES:
         attack, defence = random.normal(0, sigma, (2, 12))
         gaps = [attack[season.home] - defence[season.away] + 0.1, attack[season.away] - defence[season.home]]
@@ -83,9 +83,12 @@ def test_so_has_each_of_polands():
 
 @pytest.mark.slow
 def test_high_scores_are_recovered():
-    estimates = estimate_league(list(scored(poisson, 0.08)), None, 0).estimates
+    # One 95% interval misses once in twenty by design, so the mean of several leagues is held to its own error.
+    leagues = [estimate_league(list(scored(poisson, 0.08, seed)), None, 0).estimates for seed in range(1, 9)]
     for name, truth, width in ("intercept", 3.2, 0.1), ("sigma", 0.08, 0.05), ("home_advantage", 0.1, 0.05):
-        assert estimates[name].low <= truth <= estimates[name].high < estimates[name].low + width
+        value, low, high = np.mean([astuple(league[name]) for league in leagues], axis=0)
+        assert abs(value - truth) <= 3 * (high - low) / (2 * Z) / len(leagues) ** 0.5
+        assert high - low < width
 
 
 def test_a_fit_that_has_not_converged_is_refused(monkeypatch):
