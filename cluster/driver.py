@@ -10,6 +10,7 @@ import os
 import pickle
 import secrets
 import shutil
+import signal
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -128,6 +129,8 @@ def joined(address: str) -> Iterator[None]:
 
     try:
         ray.init(address=address, logging_level=logging.ERROR, log_to_driver=False)
+        # A scheduler ends the head too. Ray's handlers would print that as a crash, and then wait for the head.
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
         yield
     finally:
         ray.shutdown()

@@ -121,11 +121,12 @@ def test_run_with_an_address_on_a_shared_mount(cluster, expected):
     assert_same_cells(cluster.shared / "out", expected)
 
 
-def test_ray_address_is_honoured(cluster):
-    run = f"RAY_ADDRESS={ADDRESSES['head']}:6379 leaguesweep run quick --out results/env"
+def test_ray_address_is_honoured(cluster, expected):
+    run = f"RAY_ADDRESS={ADDRESSES['head']}:6379 leaguesweep run leaguesweep-node/folder/mine.toml --out results/env"
     process = cluster.head.start(run)
     wait_until(lambda: cluster.one.processes("ray::work") or cluster.two.processes("ray::work"), 60, "a worker's task")
     assert "Using the Ray cluster at" in finish(process)
+    assert_same_cells(cluster.head.home / "results/env", expected)
 
 
 def test_a_new_node_gets_the_locks_versions_and_may_open_many_files(cluster):

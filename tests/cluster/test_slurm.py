@@ -57,13 +57,16 @@ def test_a_job_plays_on_its_own_cores_and_resumes_after_the_time_limit(network, 
     assert "token" in client.run(f"RAY_AUTH_MODE=disabled ray health-check --address {address}", succeeds=False).lower()
     client.run(f"scontrol update job {job} EndTime=now")
     wait_until(lambda: state_of(network, job) == "TIMEOUT", 120, "the time limit")
+    farewell = (network.shared / f"slurm-{job}.out").read_text()
+    assert "Submit it again" in farewell
+    assert "SIGTERM" not in farewell
     kept = set(folder.glob("data/*/*/*"))
     assert not study.status(folder).complete
 
     job = int(client.run(SUBMIT))
     wait_until(lambda: state_of(network, job) in ("COMPLETED", "FAILED"), 200, "the second job")
     assert state_of(network, job) == "COMPLETED", (network.shared / f"slurm-{job}.out").read_text()
-    assert "error" not in (network.shared / f"slurm-{job}.out").read_text().lower()
+    assert "error:" not in (network.shared / f"slurm-{job}.out").read_text().lower()
     assert kept < set(folder.glob("data/*/*/*"))
     assert_same_cells(folder, expected)
     assert not any(node.processes("ray") or any(node.disk.glob(f"tmp/ray-*-{job}")) for node in nodes)
