@@ -7,8 +7,6 @@ from typing import Any, Literal
 import polars as pl
 
 from leaguesweep.analysis.report.blocks import Figure, Report, Row
-from leaguesweep.analysis.report.charts import with_rows
-from leaguesweep.analysis.report.page import portable
 from leaguesweep.engine.errors import InputError, suggestion
 
 FigureFormat = Literal["svg", "pdf"]
@@ -59,6 +57,10 @@ def chosen(report: Report, at: Mapping[str, object]) -> Row:
 
 def drawn(data: Mapping[str, pl.DataFrame], figure: Figure, choice: Row) -> dict[str, Any] | None:
     """The figure with its data, as the page would show it for this choice."""
+    # Every result can give charts, and few are asked to. These take a twentieth of a small command to import.
+    from leaguesweep.analysis.report.charts import with_rows
+    from leaguesweep.analysis.report.page import portable
+
     chosen = {**choice, **figure.when}
     rows = data[figure.data].filter(True, **{key: chosen[key] for key in figure.scope}, **figure.among)
     is_shown = rows[figure.across].n_unique() > 1 if figure.across else len(rows)
