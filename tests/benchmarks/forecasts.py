@@ -5,16 +5,17 @@ Give it the folder of those seasons. Each forecast sees its league's earlier fil
 
 import datetime
 import logging
+import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
+from benchmarks.processes import COMMAND
 from benchmarks.timing import interleaved, seconds
 from leaguesweep import study
 from leaguesweep.analysis.report import charts
-from support.commands import leaguesweep
 from support.matches import MATCHES
 
 LEAGUE = {"tie_breaks": ["goal_difference", "goals"], "stages": [{"legs": 2}]}
@@ -80,6 +81,10 @@ def accuracy(files):
     for (share, cover, cover_se), (_, score, se) in zip(covered.rows(), scores.rows(), strict=True):
         print(f"  {share:.0%} played: 90% intervals cover {cover:.1%} ± {cover_se:.1%}; RPS {score:.4f} ± {se:.4f}")
     plot(lines)
+
+
+def leaguesweep(*arguments):
+    subprocess.run([*COMMAND, *map(str, arguments)], check=True, capture_output=True)
 
 
 def speed(files):
