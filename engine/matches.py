@@ -120,12 +120,13 @@ class Matches:
         return np.int32 if int(self.goals.max(initial=0)) * len(self.dates) < FEW_GOALS else np.int64
 
     def goals_scored(self, among: Ints | None = None, away_only: bool = False, less_conceded: bool = False) -> Key:
-        if among is None and (away_only, less_conceded) in self.goal_totals:
-            return self.goal_totals[away_only, less_conceded]
-        totals: Key = np.zeros(self.everyone.shape, self.goal_type)
-        level = self.everyone[:1] if among is None else among
-        self.kernels.tally_goals(totals, self.home, self.away, self.goals, level, not away_only, less_conceded)
-        return self.goal_totals.setdefault((away_only, less_conceded), totals) if among is None else totals
+        if among is not None:
+            totals: Key = np.zeros(self.everyone.shape, self.goal_type)
+            self.kernels.tally_goals(totals, self.home, self.away, self.goals, among, not away_only, less_conceded)
+            return totals
+        if (kind := (away_only, less_conceded)) not in self.goal_totals:
+            self.goal_totals[kind] = self.goals_scored(self.everyone[:1], *kind)  # one row stands for all teams
+        return self.goal_totals[kind]
 
     @property
     def are_level(self) -> Flags:

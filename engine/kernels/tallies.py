@@ -89,16 +89,24 @@ def count_flagged(counts: Ints, flags: Bytes, home: Sides, away: Sides, played: 
             add(counts, (1, s), cast(x & y, int32) & flag_of(played, match, s))
 
 
+@inlined
+def earned(goals: Ints, match: int, s: int, win: int, draw: int, loss: int) -> tuple[Lanes, Lanes]:
+    """By the host and by the guest."""
+    x, y = load(goals, (0, match, s)), load(goals, (1, match, s))
+    not_won = where(x == y, draw, loss)
+    return where(x > y, win, not_won), where(x < y, win, not_won)
+
+
 @kernel
 def tally_points(home: Sides, away: Sides, goals: Ints, level: Ints, win: int, draw: int, loss: int) -> Ints:
     totals = np.zeros_like(level)
     for s in range(0, level.shape[1], LANES):
         for match in range(len(home)):
             i, j = side_of(home, match, s), side_of(away, match, s)
-            x, y = load(goals, (0, match, s)), load(goals, (1, match, s))
-            counts, not_won = load(level, (i, s)) == load(level, (j, s)), where(x == y, draw, loss)
-            add(totals, (i, s), where(counts, where(x > y, win, not_won), 0))
-            add(totals, (j, s), where(counts, where(x < y, win, not_won), 0))
+            host, guest = earned(goals, match, s, win, draw, loss)
+            counts = load(level, (i, s)) == load(level, (j, s))
+            add(totals, (i, s), where(counts, host, 0))
+            add(totals, (j, s), where(counts, guest, 0))
     return totals
 
 
@@ -108,10 +116,9 @@ def tally_opponents(home: Sides, away: Sides, goals: Ints, values: Longs, win: i
     for s in range(0, values.shape[1], LANES):
         for match in range(len(home)):
             i, j = side_of(home, match, s), side_of(away, match, s)
-            x, y = load(goals, (0, match, s)), load(goals, (1, match, s))
-            not_won = where(x == y, draw, loss)
-            add(totals, (i, s), load(values, (j, s)) * cast(where(x > y, win, not_won), int64))
-            add(totals, (j, s), load(values, (i, s)) * cast(where(x < y, win, not_won), int64))
+            host, guest = earned(goals, match, s, win, draw, loss)
+            add(totals, (i, s), load(values, (j, s)) * cast(host, int64))
+            add(totals, (j, s), load(values, (i, s)) * cast(guest, int64))
     return totals
 
 

@@ -178,7 +178,7 @@ def test_a_new_metric_needs_one_definition(tmp_path):
 
 @pytest.mark.parametrize("seasons", [50, 700])
 def test_the_race_and_the_sql_have_the_same_errors_and_intervals(seasons, tmp_path):
-    """The one statistic that stands twice, since a race cannot afford DuckDB at every checkpoint."""
+    """The statistic stands twice, since a race or a `compare` cannot afford DuckDB."""
     keys = {"teams": 4, "sigma": 1.5, "format": ["2RR", "8RR", "9RR"]}
     sweep, stored = (
         load_sweep({"seasons": seasons, "grid": keys}),

@@ -77,7 +77,7 @@ def timer(source, environment, folder, arguments):
     return command
 
 
-def side_by_side(wanted=lambda work: True):
+def side_by_side():
     """For each work: how many times as fast it is, the least that it should be, and both times."""
     with tempfile.TemporaryDirectory() as scratch:
         folders = [Path(scratch, name) for name in ("released", "present")]
@@ -98,6 +98,5 @@ def side_by_side(wanted=lambda work: True):
             ("`sql`", 1.3, 7, ["sql", "stored", "SELECT format, kendall_tau FROM cells"]),
             ("`backtest` at 128 teams", 3, 3, ["backtest", "128.csv"]),
         ]:
-            if wanted(work):
-                timers = (timer(*own, folder, arguments) for own, folder in zip(installations(), folders, strict=True))
-                yield work, least, *interleaved(*timers, pairs)
+            timers = (timer(*own, folder, arguments) for own, folder in zip(installations(), folders, strict=True))
+            yield work, least, *interleaved(*timers, pairs)
