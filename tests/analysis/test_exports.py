@@ -70,6 +70,7 @@ def test_names_stay_text(hostile, tmp_path):
     assert "<img" not in (tmp_path / "sigma-footrule.svg").read_text()
 
 
+@pytest.mark.slow
 def test_export_writes_every_table_and_figure(rich, tmp_path):
     formats = [word for format in ("csv", "latex", "pdf", "svg") for word in ("--format", format)]
     leaguesweep("export", rich.location, "--out", tmp_path, *formats, "--at", "teams=8")

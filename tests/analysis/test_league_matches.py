@@ -202,6 +202,7 @@ def ordinal(text):
 
 @needs_matches
 @pytest.mark.parametrize("folder", ["open/big5", "open/[fo]*", "restricted/*"])
+@pytest.mark.slow
 def test_fit_and_table_agree_with_a_plain_count_on_every_real_season(folder):
     for path in MATCHES.glob(f"{folder}/*"):
         seasons = defaultdict(list)

@@ -26,6 +26,7 @@ def on_ray(sweep, folder, workers):
         return run_here(sweep, folder, executor=ray)
 
 
+@pytest.mark.slow
 def test_threads_and_ray_with_any_number_of_workers_give_the_same_cells(tmp_path):
     done = leaguesweep("run", "quick", "--workers", 1, cwd=tmp_path)
     assert done.stdout.splitlines()[4].split()[:3] == ["3RR+(1RR/1RR)", "38", "228"]
@@ -91,6 +92,7 @@ def is_running(process):
         return False
 
 
+@pytest.mark.slow
 def test_ray_stays_on_loopback_and_ctrl_c_leaves_work_but_no_process(tmp_path):
     command = [*COMMAND, "run", "paper", "--out", tmp_path / "out"]
     run = subprocess.Popen(

@@ -109,6 +109,7 @@ def test_fractions_do_not_depend_on_how_the_work_was_cut(tmp_path):
     assert never["mean"] == 0 < never["high"]
 
 
+@pytest.mark.slow
 def test_the_docs_example_runs_resumes_and_opens_without_its_code(tmp_path):
     write_example(tmp_path)
     (tmp_path / "mine.py").write_text(MINE + "\nopen('ran', 'w').close()\n")
