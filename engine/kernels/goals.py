@@ -39,22 +39,22 @@ def lane_rate(log_rate: Lanes) -> Lanes:
 
 
 @inlined
-def few_goals(left: Lanes, inverse: Lanes, more_blanks: Lanes) -> tuple[Lanes, int]:
-    """The counts up to MANY, and a bit for each that may be more. `more_blanks` is the share by which 0 gains from 1.
+def count_terms(goals: Lanes, left: Lanes, inverse: Lanes, first: int, stop: int) -> tuple[Lanes, Lanes]:
+    """Go on through these terms of the series. The count may be higher still where what is `left` is not negative.
 
-    The count is the first k at which the series of exp(rate) passes uniform * exp(rate). `left` is the
+    The count is the first k at which the series of exp(rate) passes uniform * exp(rate). `left` starts as the
     latter less 1, and is kept divided by rate**k through the rate's `inverse`, so that a term costs one instruction.
     """
-    goals = (view(left - more_blanks, int32) >> 31) + USUAL
-    for k in range(1, USUAL):
+    for k in range(first, stop):
         left = fma(left, inverse, MINUS_INVERSE_FACTORIALS[k])
         goals = goals + (view(left, int32) >> 31)
-    if not mask_bits(view(left, int32) > -1):
-        return goals, 0
-    for k in range(USUAL, MANY):
-        left = fma(left, inverse, MINUS_INVERSE_FACTORIALS[k])
-        goals = goals + ((view(left, int32) >> 31) + 1)
-    return goals, mask_bits(goals == MANY)
+    return goals + (stop - first), left
+
+
+@inlined
+def usual_goals(left: Lanes, inverse: Lanes, more_blanks: Lanes) -> tuple[Lanes, Lanes]:
+    """The counts up to USUAL, and what is left. `more_blanks` is the share by which 0 gains from 1."""
+    return count_terms((view(left - more_blanks, int32) >> 31) + 1, left, inverse, 1, USUAL)
 
 
 @inlined

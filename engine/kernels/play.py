@@ -9,13 +9,13 @@ from numpy import float32, float64, int32
 from leaguesweep.engine.arrays import LANES, Bytes, Floats, Ints, Sides
 from leaguesweep.engine.kernels.compiling import helper, inlined, kernel
 from leaguesweep.engine.kernels.elementary import ROUNDER, clamp, exp
-from leaguesweep.engine.kernels.goals import any_goals, dixon_coles_blanks, few_goals, lane_rate, many_goals
+from leaguesweep.engine.kernels.fours import pick_fours, store_fours
+from leaguesweep.engine.kernels.goals import MANY, USUAL, any_goals, count_terms, dixon_coles_blanks, lane_rate, many_goals, usual_goals
 from leaguesweep.engine.kernels.lanes import Lanes, fma, full, mask_bits, view, where
 from leaguesweep.engine.kernels.memory import load, prefetch, side_of, store
 from leaguesweep.engine.kernels.picking import line_up
 from leaguesweep.engine.kernels.stream import MAX_GOALS
 
-TILE = 9 * LANES
 FEW_LANES = 3  # are done sooner one by one
 
 
@@ -31,6 +31,24 @@ def rate_teams(start: Floats, step: Floats, walks: Floats, date: int, ratings: F
         for team in range(len(step)):
             for s in range(0, step.shape[1], LANES):
                 store(ratings, (kind, team, s), rating(start, step, walks, date, kind, team, s))
+
+
+@helper
+def pick_form(
+    start: Floats, step: Floats, walks: Floats, uniforms: Floats, date: int, sides: tuple[Sides, ...], form: Floats
+) -> None:
+    """Fill `form[attack, defence or uniform; side, row, season]`, where each season has its own teams."""
+    tile = np.empty((len(step), 4, LANES), float32)
+    for s in range(0, step.shape[1], LANES):
+        for team in range(len(step)):
+            attack, defence = rating(start, step, walks, date, 0, team, s), rating(start, step, walks, date, 1, team, s)
+            uniform = load(uniforms, (date, team, s))
+            store_fours(tile, team, (attack, defence, uniform, uniform))
+        for side in range(len(sides)):
+            for row in range(len(sides[0])):
+                picked = pick_fours(tile, load(sides[side], (row, s)))
+                for kind in range(3):
+                    store(form, (kind, side, row, s), picked[kind])
 
 
 @inlined
@@ -67,20 +85,26 @@ def play_poisson(
     home: Sides,
     away: Sides,
 ) -> Ints:
-    seasons = step.shape[1]
+    """Short loops without branches overlap best in the processor. So high counts are left for later ones."""
+    seasons, picking = step.shape[1], home.ndim == 2
     goals = np.empty((2, len(dates), seasons), int32)
-    log_rates, luck = np.empty((2, seasons), float32), np.empty((2, seasons), float32)
-    rates, ratings = np.empty((2, seasons), float32), np.empty_like(start)
-    series, queue, picking = np.empty((2, seasons), float32), np.empty(seasons + LANES, int32), home.ndim == 2
+    log_rates, rates = np.empty((2, seasons), float32), np.empty((2, seasons), float32)
+    luck, series = np.empty((2, seasons), float32), np.empty((2, seasons), float32)
+    queue, high_runs = np.empty(seasons + LANES, int32), np.empty(seasons // LANES + 1, int32)
+    form, first, stop = np.empty((3, 2, picking * len(step) // 2, seasons), float32), 0, 0
     for match, date in enumerate(dates):
-        if picking and (match == 0 or date != dates[match - 1]):
-            rate_teams(start, step, walks, date, ratings)
+        if home.ndim == 2 and match == stop:
+            first = match
+            while stop < len(dates) and dates[stop] == date and stop - first < form.shape[2]:
+                stop += 1
+            pick_form(start, step, walks, uniforms, date, (home[first:stop], away[first:stop]), form)
         for side in range(2):
             own, other, base = (away, home, intercept) if side else (home, away, intercept + home_advantage)
+            row, i, j, coming = match - first, own[match], other[match], min(match + side, len(dates) - 1)
+            next_date, next_i, next_j = dates[coming], other[coming], own[coming]
             for s in range(0, seasons, LANES):
-                i, j = side_of(own, match, s), side_of(other, match, s)
-                attack = load(ratings, (0, i, s)) if picking else rating(start, step, walks, date, 0, i, s)
-                defence = load(ratings, (1, j, s)) if picking else rating(start, step, walks, date, 1, j, s)
+                attack = load(form, (0, side, row, s)) if picking else rating(start, step, walks, date, 0, i, s)
+                defence = load(form, (1, 1 - side, row, s)) if picking else rating(start, step, walks, date, 1, j, s)
                 log_rate = attack - defence + base
                 store(log_rates, (side, s), log_rate)
                 store(rates, (side, s), lane_rate(log_rate))
@@ -89,23 +113,31 @@ def play_poisson(
                 store(series, (1, s), 1 / load(rates, (side, s)))
                 prefetch(goals, (side, match, s))
                 if not picking:
-                    prefetch(uniforms, (date, own[match], s))
-            waiting, coming = 0, min(match + side, len(dates) - 1)
+                    prefetch(uniforms, (date, i, s))
+            high = waiting = 0
             for s in range(0, seasons, LANES):
-                uniform = load(uniforms, (date, side_of(own, match, s), s))
+                uniform = load(form, (2, side, row, s)) if picking else load(uniforms, (date, i, s))
                 if not picking:
-                    prefetch(walks, (dates[coming], 0, other[coming], s))
-                    prefetch(walks, (dates[coming], 1, own[coming], s))
+                    prefetch(walks, (next_date, 0, next_i, s))
+                    prefetch(walks, (next_date, 1, next_j, s))
                 left, inverse = fma(uniform, load(series, (0, s)), -1), load(series, (1, s))
                 if side and dependence:
                     both = load(rates, (0, s)), load(rates, (1, s))
                     blanks = dixon_coles_blanks(dependence, load(goals, (0, match, s)), *both)
-                    count, unfinished = few_goals(left, inverse, blanks)
+                    count, left = usual_goals(left, inverse, blanks)
                 else:
-                    count, unfinished = few_goals(left, inverse, 0)
+                    count, left = usual_goals(left, inverse, 0)
                 store(goals, (side, match, s), count)
+                store(series, (0, s), left)
+                high_runs[high] = s
+                high += mask_bits(view(left, int32) > -1) != 0
+            for s in high_runs[:high]:
+                left, inverse = load(series, (0, s)), load(series, (1, s))
+                count, _ = count_terms(load(goals, (side, match, s)), left, inverse, USUAL, MANY)
+                store(goals, (side, match, s), count)
+                unfinished = mask_bits(count == MANY)
                 if unfinished:
-                    store(luck, (side, s), uniform)
+                    store(luck, (side, s), load(form, (2, side, row, s)) if picking else load(uniforms, (date, i, s)))
                     waiting = line_up(queue, waiting, s, unfinished)
             if waiting:
                 count_on(queue, waiting, side, log_rates, luck, goals, match)
@@ -169,21 +201,9 @@ def side_on_the_day(start: Floats, step: Floats, walks: Floats, uniforms: Floats
 
 @kernel
 def teams_on_the_day(start: Floats, step: Floats, walks: Floats, uniforms: Floats, date: int, teams: Sides) -> Floats:
-    """Some seasons at a time, everyone's form goes to a tile that stays in the cache, and is picked from there."""
-    seasons = step.shape[1]
-    found, tile = np.empty((3, len(teams), seasons), float32), np.empty((3, len(step), TILE), float32)
-    for first in range(0, seasons, TILE):
-        run = range(0, min(TILE, seasons - first), LANES)
-        for team in range(len(step)):
-            for s in run:
-                for kind in range(2):
-                    store(tile, (kind, team, s), rating(start, step, walks, date, kind, team, first + s))
-                store(tile, (2, team, s), load(uniforms, (date, team, first + s)))
-        for s in run:
-            for row in range(len(teams)):
-                for kind in range(3):
-                    store(found, (kind, row, first + s), load(tile, (kind, load(teams, (row, first + s)), s)))
-    return found
+    form = np.empty((3, 1, *teams.shape), float32)
+    pick_form(start, step, walks, uniforms, date, (teams,), form)
+    return form.reshape((3, *teams.shape))
 
 
 @kernel
