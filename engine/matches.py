@@ -36,6 +36,7 @@ class Matches:
     played: Flags | None = None
     overtime: Ints | None = None
     neutral: bool = False
+    records: dict[bool, Values] = field(default_factory=dict, init=False)
     goal_totals: dict[tuple[bool, bool], Key] = field(default_factory=dict, init=False)
 
     @classmethod
@@ -89,12 +90,20 @@ class Matches:
         self.kernels.fill_cross_table(table, self.home, self.away, self.goals)
         return table
 
+    def record(self, with_losses: bool, among: Ints | None = None) -> Values:
+        """[wins, draws and perhaps losses; team, season]. All systems of points share it."""
+        if among is not None:
+            return self.kernels.record_among(self.cross_table, among, with_losses)
+        if with_losses not in self.records:
+            self.records[with_losses] = self.record(with_losses, self.everyone)
+        return self.records[with_losses]
+
     def points(self, points: Points, among: Ints | None = None) -> Ints:
         level, worth = self.everyone if among is None else among, (points.win, points.draw, points.loss)
         if PAIRS_A_MATCH * len(self.dates) < self.teams**2:
             total = self.kernels.tally_points(self.home, self.away, self.goals, level, *worth)
         else:
-            total = self.kernels.points_among(self.cross_table, level, *worth)
+            total = self.kernels.points_for(self.record(bool(points.loss), among), *worth)
         if points.overtime_bonus:
             total += self.overtime_points(points, level)
         return total + self.bye_counts * points.win if self.byes and among is None else total

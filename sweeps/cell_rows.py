@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from leaguesweep.engine.arrays import Doubles, Longs, Values
+from leaguesweep.engine.arrays import Doubles
 from leaguesweep.engine.clubs import club_totals, rival_numbers
 from leaguesweep.engine.formats.points import POINT
 from leaguesweep.engine.kernels import kernels_of
@@ -64,19 +64,18 @@ def run_task(task: Task) -> pa.Table:
     totals_by_club: dict[int, Doubles] = {}
     rivals = [rival_numbers(league.world.strengths, recording.rivals) for league in task.leagues]
 
-    def add_to_batches(batches: Longs, block: range, whole_numbers: Values) -> None:
-        kernels.add_in_turn(batches, block.start, whole_numbers[: len(block)].astype(np.int64))
-
     def record(league: int, contest: int, block: range, seasons: Seasons) -> None:
-        row = first_rows[league] + contest
+        row, whole_numbers = first_rows[league] + contest, np.empty((len(metrics), len(block)), np.int64)
         for index, metric in enumerate(metrics):
             counts, units[row, index] = metric.count(seasons)
             if metric.fractional:
                 counts, rest = np.divmod(counts.astype(float), 1)
-                add_to_batches(fractions[row, index], block, np.rint(rest * FRACTIONS_A_UNIT))
+                parts = np.rint(rest[None, : len(block)] * FRACTIONS_A_UNIT).astype(np.int64)
+                kernels.add_in_turn(fractions[row, index : index + 1], block.start, parts)
             elif counts.dtype.kind == "f":
                 raise TypeError(f"{metric.name} gives fractions, so it must be declared fractional")
-            add_to_batches(sums[row, index], block, counts)
+            whole_numbers[index] = counts[: len(block)]
+        kernels.add_in_turn(sums[row], block.start, whole_numbers)
         if (clubs := seasons.club_identities) is not None:
             finishes = (clubs * teams + seasons.places)[:, : len(block)]
             club_places[row] = club_places.get(row, 0) + np.bincount(finishes.ravel(), minlength=teams**2)

@@ -44,6 +44,9 @@ def pick_form(
             attack, defence = rating(start, step, walks, date, 0, team, s), rating(start, step, walks, date, 1, team, s)
             uniform = load(uniforms, (date, team, s))
             store_fours(tile, team, (attack, defence, uniform, uniform))
+            prefetch(uniforms, (date, team, s + LANES))  # the processor cannot follow so many rows by itself
+            for kind in range(2):
+                prefetch(walks, (date, kind, team, s + LANES))
         for side in range(len(sides)):
             for row in range(len(sides[0])):
                 picked = pick_fours(tile, load(sides[side], (row, s)))

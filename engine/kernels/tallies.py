@@ -1,51 +1,63 @@
 """Add up results."""
 
 import numpy as np
-from numpy import int32, int64, uint8
+from numpy import int8, int32, int64, uint8
 
 from leaguesweep.engine.arrays import LANES, Bytes, Ints, Longs, Sides, Values
 from leaguesweep.engine.kernels.compiling import inlined, kernel
+from leaguesweep.engine.kernels.elementary import clamp
 from leaguesweep.engine.kernels.lanes import Lanes, cast, full, where
 from leaguesweep.engine.kernels.memory import add, load, side_of, store
+
+
+@inlined
+def lead_in(goals: Ints, match: int, s: int) -> Lanes:
+    """The host's, as far as a byte holds it."""
+    return cast(clamp(load(goals, (0, match, s)) - load(goals, (1, match, s)), -128, 127), int8)
 
 
 @kernel
 def fill_cross_table(table: Values, home: Sides, away: Sides, goals: Ints) -> None:
     for match in range(len(home)):
-        for s in range(0, goals.shape[2], LANES):
-            i, j = side_of(home, match, s), side_of(away, match, s)
-            x, y = load(goals, (0, match, s)), load(goals, (1, match, s))
-            if home.ndim == 1:
-                add(table, (0, i, j, s), cast(x > y, table.dtype))
-                add(table, (0, j, i, s), cast(x < y, table.dtype))
-                add(table, (1, min(i, j), max(i, j), s), cast(x == y, table.dtype))
-            else:  # each season's own entry costs most, so only the one that grows is touched
-                first = where((x > y) | ((x == y) & (i < j)), i, j)
-                add(table, (cast(x == y, uint8), first, first ^ i ^ j, s), full(1, table.dtype))
+        if home.ndim == 1:
+            host, guest = home[match], away[match]
+            for s in range(0, goals.shape[2], LANES):
+                lead = lead_in(goals, match, s)
+                add(table, (0, host, guest, s), cast(lead > 0, table.dtype))
+                add(table, (0, guest, host, s), cast(lead < 0, table.dtype))
+                add(table, (1, min(host, guest), max(host, guest), s), cast(lead == 0, table.dtype))
+        else:  # each season's own entry costs most, so only the one that grows is touched
+            for s in range(0, goals.shape[2], LANES):
+                i, j, lead = load(home, (match, s)), load(away, (match, s)), lead_in(goals, match, s)
+                first = where((lead > 0) | ((lead == 0) & (i < j)), i, j)
+                add(table, (cast(lead == 0, uint8), first, first ^ i ^ j, s), full(1, table.dtype))
 
 
 @kernel
-def points_among(table: Values, level: Ints, win: int, draw: int, loss: int) -> Ints:
+def record_among(table: Values, level: Ints, with_losses: bool) -> Values:
     teams, seasons = level.shape
-    points, levels = np.empty_like(level), np.empty(level.shape, uint8)
-    record = np.empty((3, seasons), table.dtype)
+    record, levels = np.zeros((2 + with_losses, teams, seasons), table.dtype), np.empty(level.shape, uint8)
     for team in range(teams):
         for s in range(0, seasons, LANES):
             store(levels, (team, s), cast(load(level, (team, s)), uint8))
     for i in range(teams):
-        record.fill(0)
         for j in range(teams):
             for s in range(0, seasons if i != j else 0, LANES):
                 counts = load(levels, (j, s)) == load(levels, (i, s))
-                add(record, (0, s), where(counts, load(table, (0, i, j, s)), 0))
-                add(record, (1, s), where(counts, load(table, (1, min(i, j), max(i, j), s)), 0))
-                if loss:
-                    add(record, (2, s), where(counts, load(table, (0, j, i, s)), 0))
-        for s in range(0, seasons, LANES):
-            total = full(0, int32)
-            for outcome, worth in enumerate((win, draw, loss)):
-                total = total + cast(load(record, (outcome, s)), int32) * worth
-            store(points, (i, s), total)
+                add(record, (0, i, s), where(counts, load(table, (0, i, j, s)), 0))
+                add(record, (1, i, s), where(counts, load(table, (1, min(i, j), max(i, j), s)), 0))
+                if with_losses:
+                    add(record, (2, i, s), where(counts, load(table, (0, j, i, s)), 0))
+    return record
+
+
+@kernel
+def points_for(record: Values, win: int, draw: int, loss: int) -> Ints:
+    points = np.empty(record.shape[1:], int32)
+    for team in range(len(points)):
+        for s in range(0, points.shape[1], LANES):
+            total = cast(load(record, (0, team, s)), int32) * win + cast(load(record, (1, team, s)), int32) * draw
+            store(points, (team, s), total + cast(load(record, (2, team, s)), int32) * loss if loss else total)
     return points
 
 
@@ -124,7 +136,9 @@ def tally_opponents(home: Sides, away: Sides, goals: Ints, values: Longs, win: i
 
 @kernel
 def add_in_turn(sums: Longs, first: int, values: Longs) -> None:
-    turn = first % len(sums)
-    for value in values:
-        sums[turn] += value
-        turn = turn + 1 if turn + 1 < len(sums) else 0
+    turns, count = sums.shape[1], values.shape[1]
+    for row in range(len(sums)):
+        for start in range(-(first % turns), count, turns):
+            own, dealt = sums[row, max(-start, 0) :], values[row, max(start, 0) : start + turns]
+            for k in range(len(dealt)):
+                own[k] += dealt[k]

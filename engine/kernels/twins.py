@@ -234,10 +234,19 @@ def fill_cross_table(table: Values, home: Sides, away: Sides, goals: Ints) -> No
     np.add.at(table[1], (np.minimum(i, j), np.maximum(i, j), seasons), goals[0] == goals[1])
 
 
-def points_among(table: Values, level: Ints, win: int, draw: int, loss: int) -> Ints:
-    """Each team's points against the teams on its own level, by a cross table whose type can count its matches."""
-    wins, draws = table.astype(np.int32) * (level[:, None] == level)
-    points: Ints = (wins * win + draws * draw + (wins * loss + draws * draw).swapaxes(0, 1)).sum(1, dtype=np.int32)
+def record_among(table: Values, level: Ints, with_losses: bool) -> Values:
+    """[wins, draws and perhaps losses; team, season] against the teams on its own level.
+
+    It is in the type of the cross table, which must be able to count a team's matches.
+    """
+    wins, draws = table * (level[:, None] == level)
+    record = wins.sum(axis=1), draws.sum(axis=1) + draws.sum(axis=0), wins.sum(axis=0)
+    return np.array(record[: 2 + with_losses], table.dtype)
+
+
+def points_for(record: Values, win: int, draw: int, loss: int) -> Ints:
+    """The record needs losses only if they earn something."""
+    points: Ints = (record * np.array([win, draw, loss], np.int32)[: len(record), None, None]).sum(0, np.int32)
     return points
 
 
@@ -318,8 +327,8 @@ def disagreement(one: Ints, other: Ints) -> Ints:
 
 
 def add_in_turn(sums: Longs, first: int, values: Longs) -> None:
-    """Deal the values out to the sums, in a circle, as if `first` had been dealt before."""
-    np.add.at(sums, (first + np.arange(len(values))) % len(sums), values)
+    """Deal each row's values out to its sums, in a circle, as if `first` had been dealt before."""
+    np.add.at(sums.T, (first + np.arange(values.shape[1])) % sums.shape[1], values.T)
 
 
 def settle_points(bounds: Ints, home: Sides, away: Sides, goals: Ints, to_win: int, to_draw: int) -> None:
