@@ -49,6 +49,12 @@ def swapped(one: Sides, other: Sides, where: Flags) -> tuple[Sides, Sides]:
     return one ^ exchange, other ^ exchange
 
 
+def chosen(where: Flags, yes: Ints | int, no: Ints) -> Ints:
+    """As np.where, which is several times as slow where the flags follow no pattern."""
+    either: Ints = no ^ ((yes ^ no) * where)
+    return either
+
+
 def by_season(side: Sides) -> Sides:
     """[match, season], where a list that all seasons share has a single column."""
     return side if side.ndim == 2 else side[:, None]
@@ -59,12 +65,6 @@ def rows_of(values: NDArray[np.generic], who: NDArray[np.integer]) -> NDArray[np
     seasons = values.shape[-1]
     rows: NDArray[np.intp] = who.astype(np.intp) * seasons + np.arange(seasons)
     return rows
-
-
-def is_settled(level: Ints) -> bool:
-    """Whether no two teams are level in any season: a tie lowers the sum of the levels."""
-    teams, seasons = level.shape
-    return bool(level.sum(dtype=np.int32) == seasons * teams * (teams - 1) // 2)
 
 
 def meetings_of(home: NDArray[np.integer], away: NDArray[np.integer], teams: int) -> Longs:

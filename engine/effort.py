@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from leaguesweep.engine.arrays import Bytes, Floats, in_order
+from leaguesweep.engine.arrays import Bytes, in_order
 from leaguesweep.engine.fixtures import Fixtures
 from leaguesweep.engine.formats.format import Contest, Group
 from leaguesweep.engine.matches import Matches
@@ -14,31 +14,52 @@ from leaguesweep.engine.simulation import Simulation
 from leaguesweep.engine.stages import entrants_of, opening_level, plan_of, play_stage, seating
 from leaguesweep.engine.standings import Played, Standings, by_group
 
+EARLY = -1  # a date on which nobody is idle
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class IdleStage(Simulation):
-    """`starts` has the ratings before drift on each of the `open_dates`: when some may be idle."""
+    """`by_date` has the teams' form on each of the `open_dates`: when some may be idle.
+
+    A stage that `starts_keen` is likely to have nobody idle on the first of those.
+    """
 
     outlook: Outlook
     lines: Bytes
     open_dates: range
-    starts: dict[int, Floats] = field(default_factory=dict)
+    starts_keen: bool
+    by_date: dict[int, MatchDays] = field(default_factory=dict)
 
     def days_on(self, date: int) -> MatchDays:
         """A date's ratings are fixed before any of its matches, or any later one, is counted."""
-        for day in self.open_dates[len(self.starts) : max(date + 1 - self.open_dates.start, 0)]:
-            idle, start = self.outlook.idle(day, self.lines).view(np.uint8), self.teams.start
-            self.starts[day] = (
-                self.kernels.shift_ratings(start, idle, *self.teams.world.idle_shifts) if idle.any() else start
-            )
-        return replace(self.days, start=self.starts[date]) if date in self.starts else self.days
+        days = self.days
+        for day in self.open_dates[len(self.by_date) : max(date + 1 - self.open_dates.start, 0)]:
+            idle, self.by_date[day] = self.outlook.idle(day, self.lines).view(np.uint8), days
+            if idle.any():
+                start = self.kernels.shift_ratings(days.start, idle, *self.teams.world.idle_shifts)
+                self.by_date[day] = replace(days, start=start)
+        return self.by_date.get(date, days)
 
     def play_schedule(self, fixtures: Fixtures) -> Matches:
-        open_dates = [date for date in np.unique(fixtures.dates).tolist() if date in self.open_dates]
-        early = slice(fixtures.rows_on(self.open_dates.start).start)
-        parts = []
-        for date, rows in (-1, early), *((date, fixtures.rows_on(date)) for date in open_dates):
-            parts.append(self.play_for_points(date, fixtures.part(rows)))
+        """Nobody stops being idle, so the first date on which someone is can be found by halving."""
+        dates = [date for date in np.unique(fixtures.dates).tolist() if date in self.open_dates]
+        rows = [*np.searchsorted(fixtures.dates, dates).tolist(), len(fixtures.dates)]
+        parts = [self.play_for_points(EARLY, fixtures.part(slice(rows[0])))]
+        self.outlook.settle(parts[0])
+        keen, idle = 0, len(dates) if self.starts_keen else 0
+        while idle - keen > 2:
+            middle = (keen + idle) // 2
+            part = self.play_for_points(EARLY, fixtures.part(slice(rows[keen], rows[middle])))
+            self.outlook.settle(part)
+            if self.outlook.idle(dates[middle], self.lines).any():
+                self.outlook.settle(part, sign=-1)
+                idle = middle
+            else:
+                self.by_date.update(dict.fromkeys(range(self.open_dates.start, dates[middle] + 1), self.days))
+                parts.append(part)
+                keen = middle
+        for number in range(keen, len(dates)):
+            parts.append(self.play_for_points(dates[number], fixtures.part(slice(*rows[number : number + 2]))))
             self.outlook.settle(parts[-1])
         return Matches.joined(parts)
 
@@ -79,7 +100,7 @@ def play_idle_stage(simulation: Simulation, contest: Contest, before: Standings 
     playing = simulation.teams, simulation.rounds, simulation.model, simulation.overtime
     while True:
         outlook = Outlook(simulation.kernels, stages[number:], points, bounds.copy(), level, last_date)
-        source = IdleStage(*playing, outlook=outlook, lines=lines, open_dates=open_dates)
+        source = IdleStage(*playing, outlook=outlook, lines=lines, open_dates=open_dates, starts_keen=not before)
         played = play_stage(source, plan, first_date, before, points)
         if last_date is None or (np.array_equal(played.level, level) and np.array_equal(played.last_date, last_date)):  # type: ignore[arg-type]
             return played

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
+from propcache.api import cached_property
 
 from leaguesweep.engine.arrays import Flags, Ints, Refine, Sides, in_order
 from leaguesweep.engine.fixtures import Fixtures, spread

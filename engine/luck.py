@@ -2,12 +2,12 @@
 
 import copy
 from collections.abc import Collection
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from propcache.api import cached_property
 
-from leaguesweep.engine.arrays import Flags, Floats, Ints, Refine, Sides, in_order, is_settled
+from leaguesweep.engine.arrays import Flags, Floats, Ints, Refine, Sides, in_order
 from leaguesweep.engine.kernels import Kernels
 from leaguesweep.engine.kernels.stream import REDRAW, Purpose
 
@@ -94,14 +94,14 @@ class Luck:
 
     def by_lot(self, level: Ints, purpose: int, refine: Refine | None = None) -> Ints:
         """Places, with level teams in a random order. Two that draw the same lot draw again."""
-        while not is_settled(level := (refine or self.kernels.refine)(level, self.lots(purpose))):
+        while not self.kernels.is_settled(level := (refine or self.kernels.refine)(level, self.lots(purpose))):
             purpose += REDRAW
         return level
 
     def rank(self, strength: Floats, purpose: int = Purpose.TRUTH_LOTS) -> Ints:
         """Places by strength, with equal teams in an order of their own that the table knows nothing of."""
         places = self.kernels.rank(strength)
-        return places if is_settled(places) else self.by_lot(places, purpose)
+        return places if self.kernels.is_settled(places) else self.by_lot(places, purpose)
 
     def seated(self, teams: Sides, calendars: Collection[int]) -> "Luck":
         """Of the teams at `teams[seat, season]` alone, each with its own luck, and numbered by their seats.

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
+from propcache.api import cached_property
 
 from leaguesweep.engine.arrays import Flags, Floats, Ints, Sides, all_level
 from leaguesweep.engine.entrants import Verdict

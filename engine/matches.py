@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
+from propcache.api import cached_property
 
 from leaguesweep.engine.arrays import Bytes, Flags, Ints, Key, Longs, Sides, Values, all_level, by_season, in_order
 from leaguesweep.engine.fixtures import Byes, rows_on

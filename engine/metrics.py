@@ -8,11 +8,11 @@ A unit of 0 says that the format has no such figure.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from propcache.api import cached_property
 
 from leaguesweep.engine.arrays import Bytes, Flags, Ints, Sides
 from leaguesweep.engine.formats.points import POINT

@@ -7,11 +7,12 @@ can draw level can overtake. So a place that is ruled out here is truly out of r
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
+from propcache.api import cached_property
 
-from leaguesweep.engine.arrays import AS_THEY_STAND, BY_POINTS, UNKNOWN, Bytes, Flags, Ints
+from leaguesweep.engine.arrays import AS_THEY_STAND, BY_POINTS, UNKNOWN, Bytes, Flags, Ints, chosen
 from leaguesweep.engine.fixtures import spread
 from leaguesweep.engine.formats.format import Stage
 from leaguesweep.engine.formats.points import Points
@@ -148,7 +149,7 @@ class Outlook:
         kernels, level, bounds, least = self.kernels, self.level, self.bounds, self.bounds[0]
         if self.last_date is not None:  # the teams that are still in a knockout are level, whatever their points
             alive = self.last_date >= date
-            level, least = np.where(alive, self.group_starts, level), np.where(alive, np.iinfo(np.int32).min, least)
+            level, least = chosen(alive, self.group_starts, level), chosen(alive, np.iinfo(np.int32).min, least)
         above, limits = kernels.sure_above(level, least, bounds[1]), None
         if self.stages[0].has_parallel_groups:  # so far they are stacked, which says nothing across them
             limits = widened(kernels.reach(above), self.stages[0].layout.tiers)

@@ -21,7 +21,7 @@ from leaguesweep.engine.standings import Standings
 # Enough seasons that Python's share of the time is small, unless their luck would fill the memory. It is an
 # odd multiple of LANES, since rows that lie 4,096 bytes apart compete for the same lines of the cache.
 MAX_BLOCK = 2080
-TEAMS_A_BLOCK, TEAM_DATES_A_BLOCK = 68_000, 2_600_000
+TEAMS_A_BLOCK, TEAM_DATES_A_BLOCK = 136_000, 3_800_000
 
 # Called with a league's number, a contest's number in it, the numbers of the seasons, and the seasons.
 Record = Callable[[int, int, range, Seasons], None]

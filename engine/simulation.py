@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
+from propcache.api import cached_property
 
 from leaguesweep.engine.arrays import Flags, Floats, Ints, Refine, Sides, in_order, swapped
 from leaguesweep.engine.entrants import Verdict
@@ -30,11 +30,11 @@ class Simulation:
     model: MatchModel
     overtime: bool = False
 
-    @property
+    @cached_property
     def luck(self) -> Luck:
         return self.teams.luck
 
-    @property
+    @cached_property
     def kernels(self) -> Kernels:
         return self.luck.kernels
 

@@ -4,11 +4,12 @@ import operator
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import reduce
 
 import numpy as np
+from propcache.api import cached_property
 
-from leaguesweep.engine.arrays import Ints, Key, Refine, Sides, in_order, is_settled
+from leaguesweep.engine.arrays import Ints, Key, Refine, Sides, chosen, in_order
 from leaguesweep.engine.entrants import MatchSource
 from leaguesweep.engine.formats.format import Group, Stage
 from leaguesweep.engine.formats.points import Points
@@ -56,7 +57,7 @@ class Standings:
     source: MatchSource
     deducted: Ints | None = None
 
-    @property
+    @cached_property
     def kernels(self) -> Kernels:
         return self.source.kernels
 
@@ -107,7 +108,7 @@ class Standings:
 
         level = refine(tiers, self.points_across_groups)
         for key in (key for tie_break in self.stage.tie_breaks for key in tie_break.keys_across_groups(self)):
-            if is_settled(level := refine(level, key)):
+            if self.kernels.is_settled(level := refine(level, key)):
                 break
         places = np.empty_like(level)
         self.kernels.put(places, order, self.by_lot(level, refine))
@@ -158,7 +159,7 @@ class Standings:
         level = self.refine(self.played.level, self.points)
         yield "points", level
         for number, tie_break in enumerate(self.stage.tie_breaks):
-            if number and is_settled(level):  # some season of a block is always level on points
+            if number and self.kernels.is_settled(level):  # some season of a block is always level on points
                 return
             for name, finer in tie_break.separate(self, level):
                 yield name, finer
@@ -193,6 +194,6 @@ def by_group(stage: Stage, before: Standings, convert: Callable[[Group, Ints], I
     values = convert(previous, before.points)
     for places, group in stage.placed_groups[1:]:
         if (group.carry, group.rounding) != (previous.carry, previous.rounding):
-            values = np.where(before.places >= places.start, convert(group, before.points), values)
+            values = chosen(before.places >= places.start, convert(group, before.points), values)
         previous = group
     return values

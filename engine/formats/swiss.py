@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from leaguesweep.engine.arrays import Ints
+from leaguesweep.engine.arrays import Ints, chosen
 from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.fixtures import Fixtures
 from leaguesweep.engine.formats.pairings import Pairing
@@ -82,7 +82,7 @@ class Swiss(Pairing):
         points, rounds = entrants.carried_points, []
         met, leans = np.zeros((seasons, teams + 1, teams + 1), np.uint8), np.zeros((seasons, teams + 1), np.int8)
         for number, date in enumerate(entrants.dates.tolist()):
-            level = -points if size == teams else np.where(entrants.members, -points, OUTSIDE)
+            level = -points if size == teams else chosen(~entrants.members, OUTSIDE, -points)
             level -= level.min(axis=0)
             places = source.by_lot(level, Purpose.SWISS_LOTS.numbered(date), source.kernels.refine)
             order = source.kernels.order_of(places)[:size]

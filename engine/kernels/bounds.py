@@ -6,7 +6,7 @@ from numpy import int8, int32, uint8
 from leaguesweep.engine.arrays import AS_THEY_STAND, BY_POINTS, LANES, Bytes, Ints, Sides
 from leaguesweep.engine.kernels.compiling import kernel
 from leaguesweep.engine.kernels.lanes import cast, full, where
-from leaguesweep.engine.kernels.memory import add, load, side_of, store
+from leaguesweep.engine.kernels.memory import add, load, prefetch, side_of, store
 from leaguesweep.engine.kernels.ranks import narrow_into
 
 NO_LIMIT = np.iinfo(int32).max
@@ -38,6 +38,7 @@ def sure_above(level: Ints, least: Ints, most: Ints) -> Bytes:
                 # Being out of reach on points is worth one level.
                 rival = own_level - cast(own_least > load(mosts, (j, 0)), int8)
                 store(above, (i, j, s), cast(rival < load(levels, (j, 0)), uint8))
+                prefetch(above, (i, j, s + 2 * LANES))
     return above
 
 

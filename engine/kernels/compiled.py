@@ -21,7 +21,7 @@ from leaguesweep.engine.kernels.play import (
     side_on_the_day,
     teams_on_the_day,
 )
-from leaguesweep.engine.kernels.ranks import disagreement, discordant_pairs, rank, refine
+from leaguesweep.engine.kernels.ranks import disagreement, discordant_pairs, is_settled, rank, refine
 from leaguesweep.engine.kernels.tallies import (
     add_in_turn,
     count_flagged,
@@ -49,6 +49,7 @@ __all__ = [
     "drifted",
     "fill_cross_table",
     "interpolate",
+    "is_settled",
     "look_up",
     "open_streams",
     "order_of",
@@ -58,10 +59,10 @@ __all__ = [
     "play_ordinal",
     "play_poisson",
     "points_for",
-    "record_among",
     "put",
     "rank",
     "reach",
+    "record_among",
     "refine",
     "settle_points",
     "shift_ratings",

@@ -9,24 +9,34 @@ from leaguesweep.engine.kernels.elementary import ROUNDER, cos_sin_pi, minus_two
 from leaguesweep.engine.kernels.lanes import Lanes, cast, fma, full, mask_bits, sqrt, view
 from leaguesweep.engine.kernels.memory import HALF, load, load_half, store
 from leaguesweep.engine.kernels.picking import line_up
-from leaguesweep.engine.kernels.stream import PHILOX_KEY_STEPS, PHILOX_MULTIPLIERS, PHILOX_ROUNDS
+from leaguesweep.engine.kernels.stream import PHILOX_KEY_STEPS, PHILOX_MULTIPLIERS
 
 LOW = 0xFFFFFFFF
 ONE_BITS = 0x3F800000
 DATES_AT_ONCE = 4  # the generator stays in registers for this long
 
+Philox = tuple[Lanes, Lanes, Lanes, Lanes, int, int]  # its four words, and its key
+
+
+@inlined
+def philox_round(state: Philox) -> Philox:
+    """Words are the low halves of 64-bit lanes, as vector multipliers want them."""
+    a, b, c, d, key_a, key_c = state
+    first, second = (a & LOW) * PHILOX_MULTIPLIERS[0], (c & LOW) * PHILOX_MULTIPLIERS[1]
+    a, c = (second >> 32) ^ (b ^ key_a), (first >> 32) ^ (d ^ key_c)
+    return a, second, c, first, key_a + PHILOX_KEY_STEPS[0], key_c + PHILOX_KEY_STEPS[1]
+
+
+@inlined
+def five_rounds(state: Philox) -> Philox:
+    """The compiler would not unroll a loop, which is a quarter slower."""
+    return philox_round(philox_round(philox_round(philox_round(philox_round(state)))))
+
 
 @inlined
 def philox(season: Lanes, team: int | Lanes, purpose: int, seed: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    """Words are the low halves of 64-bit lanes, as vector multipliers want them."""
     zero = season & 0
-    a, b, c, d = season, zero + team, zero + purpose, zero
-    key_a, key_c = seed & LOW, seed >> 32
-    for _ in range(PHILOX_ROUNDS):
-        first, second = (a & LOW) * PHILOX_MULTIPLIERS[0], (c & LOW) * PHILOX_MULTIPLIERS[1]
-        a, b, c, d = (second >> 32) ^ (b ^ key_a), second, (first >> 32) ^ (d ^ key_c), first
-        key_a, key_c = key_a + PHILOX_KEY_STEPS[0], key_c + PHILOX_KEY_STEPS[1]
-    return a, b, c, d
+    return five_rounds(five_rounds((season, zero + team, zero + purpose, zero, seed & LOW, seed >> 32)))[:4]
 
 
 @inlined

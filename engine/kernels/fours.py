@@ -25,7 +25,11 @@ def shuffled(builder: Any, one: Any, other: Any, lanes: list[int]) -> Any:
 def every_second(first: int) -> Emit:
     """Within each four lanes: two from one value, and then two from the other."""
     lanes = [k + first + step for k in FOURS for step in (0, 2, LANES, LANES + 2)]
-    return lambda typing, one, other: (one(one, other), lambda _, builder, __, args: shuffled(builder, *args, lanes))
+
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return shuffled(builder, args[0], args[1], lanes)
+
+    return lambda typing, one, other: (one(one, other), lower)
 
 
 evens, odds = primitive(every_second(0)), primitive(every_second(1))

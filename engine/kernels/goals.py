@@ -6,7 +6,7 @@ from numpy import float32, int32
 
 from leaguesweep.engine.kernels.compiling import helper, inlined
 from leaguesweep.engine.kernels.elementary import ROUNDER, clamp, exp, minus_two_log, polynomial
-from leaguesweep.engine.kernels.lanes import Lanes, fma, full, mask_bits, sqrt, view, where
+from leaguesweep.engine.kernels.lanes import Lanes, fma, full, sqrt, view, where
 from leaguesweep.engine.kernels.stream import MAX_LOG_RATE
 
 # Counts below this come from the series. About one in 2,000 is higher at the default parameters.

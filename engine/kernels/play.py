@@ -10,7 +10,16 @@ from leaguesweep.engine.arrays import LANES, Bytes, Floats, Ints, Sides
 from leaguesweep.engine.kernels.compiling import helper, inlined, kernel
 from leaguesweep.engine.kernels.elementary import ROUNDER, clamp, exp
 from leaguesweep.engine.kernels.fours import pick_fours, store_fours
-from leaguesweep.engine.kernels.goals import MANY, USUAL, any_goals, count_terms, dixon_coles_blanks, lane_rate, many_goals, usual_goals
+from leaguesweep.engine.kernels.goals import (
+    MANY,
+    USUAL,
+    any_goals,
+    count_terms,
+    dixon_coles_blanks,
+    lane_rate,
+    many_goals,
+    usual_goals,
+)
 from leaguesweep.engine.kernels.lanes import Lanes, fma, full, mask_bits, view, where
 from leaguesweep.engine.kernels.memory import load, prefetch, side_of, store
 from leaguesweep.engine.kernels.picking import line_up

@@ -58,6 +58,18 @@ def refine(level: Ints, key: Key) -> Ints:
     return finer
 
 
+@kernel
+def is_settled(level: Ints) -> bool:
+    teams, seasons = level.shape
+    for s in range(0, seasons, LANES):
+        total = full(0, int32)
+        for team in range(teams):
+            total = total + load(level, (team, s))
+        if mask_bits(total < teams * (teams - 1) // 2):
+            return False
+    return True
+
+
 @inlined
 def narrow_into(tile: Values, values: Values, s: int) -> None:
     """One run of lanes as [team, lane], in a type of which a register may hold more. Adding 0 clears a -0.0."""

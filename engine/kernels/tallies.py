@@ -53,9 +53,10 @@ def record_among(table: Values, level: Ints, with_losses: bool) -> Values:
 
 @kernel
 def points_for(record: Values, win: int, draw: int, loss: int) -> Ints:
-    points = np.empty(record.shape[1:], int32)
-    for team in range(len(points)):
-        for s in range(0, points.shape[1], LANES):
+    _, teams, seasons = record.shape
+    points = np.empty((teams, seasons), int32)
+    for team in range(teams):
+        for s in range(0, seasons, LANES):
             total = cast(load(record, (0, team, s)), int32) * win + cast(load(record, (1, team, s)), int32) * draw
             store(points, (team, s), total + cast(load(record, (2, team, s)), int32) * loss if loss else total)
     return points
@@ -112,8 +113,8 @@ def earned(goals: Ints, match: int, s: int, win: int, draw: int, loss: int) -> t
 @kernel
 def tally_points(home: Sides, away: Sides, goals: Ints, level: Ints, win: int, draw: int, loss: int) -> Ints:
     totals = np.zeros_like(level)
-    for s in range(0, level.shape[1], LANES):
-        for match in range(len(home)):
+    for match in range(len(home)):
+        for s in range(0, level.shape[1], LANES):
             i, j = side_of(home, match, s), side_of(away, match, s)
             host, guest = earned(goals, match, s, win, draw, loss)
             counts = load(level, (i, s)) == load(level, (j, s))

@@ -314,6 +314,11 @@ def refine(level: Ints, key: Key) -> Ints:
     return finer
 
 
+def is_settled(level: Ints) -> bool:
+    """Whether no two teams are level in any season: a tie lowers the sum of the levels."""
+    return bool((level.sum(axis=0) >= len(level) * (len(level) - 1) // 2).all())
+
+
 def discordant_pairs(one: Ints | Floats, other: Ints | Floats) -> Ints:
     """For each season, how many pairs of teams the two put in opposite orders."""
     i, j = np.tril_indices(len(one), -1)

@@ -1,9 +1,10 @@
 """The teams of a block of seasons: their hidden ratings, and how far each drifts."""
 
 import math
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
+from propcache.api import cached_property
 
 from leaguesweep.engine.arrays import Floats, Ints, Sides
 from leaguesweep.engine.kernels.stream import Purpose
