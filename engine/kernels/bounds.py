@@ -69,38 +69,38 @@ def between_lines(places: Bytes, lines: Bytes) -> Bytes:
 
 @kernel
 def through_stage(above: Bytes, places: Bytes, groups: Ints, carried: Ints) -> tuple[Bytes, Ints]:
+    """i is clear of j in a group if its floor is above j's ceiling. A team that cannot join it is clear of all."""
     teams, _, seasons = above.shape
     sure, bounds, yes = np.empty_like(above), np.empty((2, teams, seasons), int32), full(1, uint8)
-    joins, spans = np.empty((len(groups), teams, LANES), uint8), np.empty((2, teams, LANES), uint8)
+    floors, ceilings = np.empty((len(groups), teams, LANES), int32), np.empty((len(groups), teams, LANES), int32)
+    spans = np.empty((2, teams, LANES), uint8)
     for s in range(0, seasons, LANES):
         for i in range(teams):
             best, worst = load(places, (0, i, s)), load(places, (1, i, s))
             fewest, most = full(NO_LIMIT, int32), full(-NO_LIMIT, int32)
-            top_group, bottom_group = full(0, uint8), full(0, uint8)
-            for g, (start, stop, _, all_lost, all_won) in enumerate(groups):
-                may_join = (best < stop) ^ (worst < start)
+            top_group = bottom_group = full(0, uint8)
+            for g, (start, stop, ranking, all_lost, all_won) in enumerate(groups):
+                may_join, by_points = (best < stop) ^ (worst < start), int32(ranking == BY_POINTS)
                 low, high = load(carried, (g, 0, i, s)) + all_lost, load(carried, (g, 1, i, s)) + all_won
-                fewest, most = (
-                    where(may_join & (low < fewest), low, fewest),
-                    where(may_join & (high > most), high, most),
-                )
-                top_group, bottom_group = (
-                    top_group + where(best < stop, 0, yes),
-                    bottom_group + where(worst < stop, 0, yes),
-                )
-                store(joins, (g, i, 0), where(may_join, yes, 0))
+                fewest = where(may_join & (low < fewest), low, fewest)
+                most = where(may_join & (high > most), high, most)
+                top_group = top_group + where(best < stop, 0, yes)
+                bottom_group = bottom_group + where(worst < stop, 0, yes)
+                store(floors, (g, i, 0), where(may_join, low & -by_points, NO_LIMIT))
+                store(ceilings, (g, i, 0), where(may_join, high & -by_points, -NO_LIMIT))
             store(bounds, (0, i, s), fewest)
             store(bounds, (1, i, s), most)
             store(spans, (0, i, 0), top_group)
             store(spans, (1, i, 0), bottom_group)
         for i in range(teams):
             for j in range(teams):
-                stays = where(load(spans, (1, i, 0)) > load(spans, (0, j, 0)), load(above, (i, j, s)), yes)
-                for g in range(len(groups)):
-                    holds = load(above, (i, j, s)) & uint8(groups[g, 2] == AS_THEY_STAND)
-                    if groups[g, 2] == BY_POINTS:
-                        lead = load(carried, (g, 0, i, s)) - load(carried, (g, 1, j, s))
-                        holds = where(lead > groups[g, 4] - groups[g, 3], yes, 0)
-                    stays = stays & (holds | ((load(joins, (g, i, 0)) & load(joins, (g, j, 0))) ^ 1))
-                store(sure, (i, j, s), stays)
+                may_swap = load(spans, (1, i, 0)) > load(spans, (0, j, 0))
+                store(sure, (i, j, s), where(may_swap, load(above, (i, j, s)), yes))
+                prefetch(above, (i, j, s + 2 * LANES))
+                prefetch(sure, (i, j, s + 2 * LANES))
+            for g in range(len(groups)):
+                floor, stands = load(floors, (g, i, 0)), uint8(groups[g, 2] == AS_THEY_STAND)
+                for j in range(teams):
+                    holds = cast(floor > load(ceilings, (g, j, 0)), uint8) | (load(above, (i, j, s)) & stands)
+                    store(sure, (i, j, s), load(sure, (i, j, s)) & holds)
     return sure, bounds
