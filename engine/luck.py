@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from propcache.api import cached_property
 
-from leaguesweep.engine.arrays import Flags, Floats, Ints, Refine, Sides, in_order
+from leaguesweep.engine.arrays import Flags, Floats, Ints, Refine, Sides, all_level, in_order
 from leaguesweep.engine.kernels import Kernels
 from leaguesweep.engine.kernels.stream import REDRAW, Purpose
 
@@ -103,21 +103,25 @@ class Luck:
         places = self.kernels.rank(strength)
         return places if self.kernels.is_settled(places) else self.by_lot(places, purpose)
 
-    def seated(self, teams: Sides, calendars: Collection[int]) -> "Luck":
-        """Of the teams at `teams[seat, season]` alone, each with its own luck, and numbered by their seats.
+    def lots_of(self, teams: Sides) -> "Luck":
+        """For drawing lots among the teams at `teams[seat, season]` alone, which are numbered by their seats."""
+        own = copy.copy(self)
+        own.clubs = teams if self.clubs is None else self.kernels.pick(self.clubs, teams)
+        own.drawn, own.whole_lots = {}, {}
+        return own
 
-        What settles their ratings stays behind.
-        """
-        own, pick = copy.copy(self), self.kernels.pick
+    def seated(self, teams: Sides, calendars: Collection[int]) -> "Luck":
+        """Likewise, each with its own luck in matches too. What settles their ratings stays behind."""
+        own, pick = self.lots_of(teams), self.kernels.pick
         vars(own).pop("dates", None)
-        own.clubs, own.calendars = teams if self.clubs is None else pick(self.clubs, teams), calendars
         own.streams, own.first_uniforms = pick(self.streams, teams), pick(self.first_uniforms, teams)
-        own.drawn = {Purpose.TABLE_LOTS: pick(self.drawn[Purpose.TABLE_LOTS], teams)}
-        own.whole_lots = {}
+        own.drawn[Purpose.TABLE_LOTS], own.calendars = pick(self.drawn[Purpose.TABLE_LOTS], teams), calendars
         return own
 
     def admitted(self, teams: Sides) -> "Luck":
-        """Likewise, with that."""
+        """Of these teams alone, with what settles their ratings too, and seated by lot."""
+        seats = self.lots_of(teams).by_lot(all_level(*teams.shape), Purpose.SEATS)
+        teams = self.kernels.pick(teams, self.kernels.order_of(seats))
         own = self.seated(teams, self.calendars)
         own.ratings, own.volatility, own.reputation = (
             self.kernels.pick(values, teams) for values in (self.ratings, self.volatility, self.reputation)

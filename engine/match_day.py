@@ -40,10 +40,10 @@ class MatchDay:
         return self.luck.kernels.teams_on_the_day(*self.days.arrays, self.date, self.teams)
 
     def goals(self, model: MatchModel, uniforms: Floats) -> Ints:
-        rows, seasons = self.teams.shape
-        still = all_level(2 * rows, seasons).view(np.float32).reshape(1, 2, rows, seasons)
-        day = MatchDays(self.luck.kernels, self.form[:2], still[0, 0], still, uniforms[None])
-        return model.play(day, halves_meeting(rows, self.neutral))
+        ratings, no_steps = self.form[:2], all_level(*self.teams.shape).view(np.float32)
+        # With no steps any walks will do, and these need no further memory.
+        day = MatchDays(self.luck.kernels, ratings, no_steps, ratings[None], uniforms[None])
+        return model.play(day, halves_meeting(len(self.teams), self.neutral))
 
     def play(self, played: Flags | None) -> Matches:
         goals = self.goals(self.model, self.form[2])

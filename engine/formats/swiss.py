@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from leaguesweep.engine.arrays import Ints, chosen
+from leaguesweep.engine.arrays import Ints, all_level
 from leaguesweep.engine.errors import InputError
 from leaguesweep.engine.fixtures import Fixtures
 from leaguesweep.engine.formats.pairings import Pairing
@@ -17,8 +17,6 @@ from leaguesweep.engine.words import counted
 
 if TYPE_CHECKING:
     from leaguesweep.engine.entrants import Entrants
-
-OUTSIDE = 2**30  # the level of the teams in other groups
 
 
 def most_rounds(size: int) -> int:
@@ -80,10 +78,10 @@ class Swiss(Pairing):
     def play_for_points(self, entrants: "Entrants") -> list[Matches]:
         source, size, (teams, seasons) = entrants.source, entrants.size, entrants.source.shape
         points, rounds = entrants.carried_points, []
+        outsiders = all_level(teams, seasons) if size == teams else (~entrants.members).astype(np.int32)
         met, leans = np.zeros((seasons, teams + 1, teams + 1), np.uint8), np.zeros((seasons, teams + 1), np.int8)
         for number, date in enumerate(entrants.dates.tolist()):
-            level = -points if size == teams else chosen(~entrants.members, OUTSIDE, -points)
-            level -= level.min(axis=0)
+            level = source.kernels.refine(outsiders, points)
             places = source.by_lot(level, Purpose.SWISS_LOTS.numbered(date), source.kernels.refine)
             order = source.kernels.order_of(places)[:size]
             home, away, bye = source.kernels.pair_swiss_round(order, points, met, leans, number)

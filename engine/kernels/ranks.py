@@ -6,9 +6,9 @@ from numpy import float32, int8, int32
 from leaguesweep.engine.arrays import LANES, Floats, Ints, Key, Values
 from leaguesweep.engine.kernels.compiling import inlined, kernel
 from leaguesweep.engine.kernels.lanes import Lanes, cast, full, mask_bits, view, where
-from leaguesweep.engine.kernels.memory import is_whole, load, store
+from leaguesweep.engine.kernels.memory import is_whole, load, prefetch, store
 
-KEY_BITS = 23  # which a lot needs
+KEY_BITS = 23  # which a lot needs; they leave 8 for the level
 
 
 @inlined
@@ -30,30 +30,34 @@ def rank(key: Floats) -> Ints:
 
 
 @inlined
-def condense(values: Values, s: int, limit: int, gaps: Ints) -> Lanes:
-    """Whole numbers from 0 to the limit that rise as one run of values falls. Returns its lowest value."""
-    low = high = load(values, (0, s))
-    for team in range(1, len(values)):
-        own = load(values, (team, s))
+def condense(key: Key, s: int, gaps: Ints) -> None:
+    """Whole numbers of KEY_BITS that rise as one run of keys falls."""
+    low = high = load(key, (0, s))
+    for team in range(1, len(key)):
+        own = load(key, (team, s))
         low, high = where(own < low, own, low), where(own > high, own, high)
-    if is_whole(values) and not mask_bits((high - low > limit) | (high - low < 0)):
-        for team in range(len(values)):
-            store(gaps, (team, 0), cast(high - load(values, (team, s)), int32))
+    if is_whole(key) and not mask_bits((high - low > (1 << KEY_BITS) - 1) | (high - low < 0)):
+        for team in range(len(key)):
+            store(gaps, (team, 0), cast(high - load(key, (team, s)), int32))
     else:
-        count_higher(values, s, gaps, 0, full(0, int32))
-    return low
+        count_higher(key, s, gaps, 0, full(0, int32))
 
 
 @kernel
 def refine(level: Ints, key: Key) -> Ints:
     """Both go into one number, so that a pair of teams takes one comparison."""
     teams, seasons = level.shape
-    finer, merit, behind = np.empty_like(level), np.empty((teams, LANES), int32), np.empty((teams, LANES), int32)
+    finer, merit = np.empty_like(level), np.empty((teams, LANES), int32)
     for s in range(0, seasons, LANES):
-        top = condense(level, s, 0xFF, merit)
-        condense(key, s, (1 << KEY_BITS) - 1, behind)
+        condense(key, s, merit)
+        top = load(level, (0, s))
         for team in range(teams):
-            store(merit, (team, 0), (load(merit, (team, 0)) << KEY_BITS) - load(behind, (team, 0)))
+            own = load(level, (team, s))
+            top = where(own < top, own, top)
+            store(merit, (team, 0), 0 - ((own << KEY_BITS) | load(merit, (team, 0))))
+            prefetch(key, (team, s + LANES))
+            prefetch(level, (team, s + LANES))
+            prefetch(finer, (team, s))
         count_higher(merit, 0, finer, s, top)
     return finer
 

@@ -307,7 +307,7 @@ def rank(key: Floats) -> Ints:
 def refine(level: Ints, key: Key) -> Ints:
     """A team's level is how many teams are ahead of it. Part the teams on one level by a key, highest first.
 
-    The top level keeps its number, so these may be only some of a table's teams.
+    The top level keeps its number, so these may be only some of a table's teams. Levels are below 256.
     """
     ahead = (level[:, None] < level) | ((level[:, None] == level) & (key[:, None] > key))
     finer: Ints = level.min(axis=0) + ahead.sum(axis=0, dtype=np.int32)

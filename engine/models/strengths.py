@@ -130,8 +130,7 @@ class Pool(Drawn):
         """The strongest, seated by lot. The whole pool's ratings take their shape first."""
         luck.ratings = self.shaped(luck)
         luck.pool_strengths = luck.ratings[0] + luck.ratings[1]
-        left_out = luck.rank(luck.pool_strengths) >= teams
-        return luck.admitted(luck.kernels.order_of(luck.by_lot(left_out.astype(np.int32), Purpose.SEATS))[:teams])
+        return luck.admitted(luck.kernels.order_of(luck.rank(luck.pool_strengths))[:teams])
 
 
 @dataclass(frozen=True)
@@ -243,8 +242,7 @@ class NamedPool(NamedClubs):
         return "in order", self.pool_size
 
     def admit(self, luck: Luck, teams: int) -> Luck:
-        left_out = (in_order(*luck.shape) >= teams).astype(np.int32)
-        return luck.admitted(luck.kernels.order_of(luck.by_lot(left_out, Purpose.SEATS))[:teams])
+        return luck.admitted(in_order(*luck.shape)[:teams])
 
     def identities(self, luck: Luck) -> Ints:
         assert luck.clubs is not None
