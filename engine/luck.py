@@ -86,7 +86,7 @@ class Luck:
         return self.whole_lots[purpose]
 
     def uniforms_of(self, purpose: int, teams: Sides, wanted: Flags | None = None) -> Floats:
-        """What `uniform` has for these teams [row, season], or for those that are `wanted`. No others are drawn."""
+        """What `uniform` has for these teams [row, season], or for those that are `wanted`. The others get 0.5."""
         clubs = teams if self.clubs is None else self.kernels.pick(self.clubs, teams)
         if wanted is None:
             return self.kernels.draw_uniforms(self.seed, self.first, int(purpose), clubs)

@@ -53,24 +53,19 @@ class MatchDay:
             self.luck.kernels, len(self.days.step), dates, home, away, goals, played=played, neutral=self.neutral
         )
 
-    def guest_wins_on(self, level: LevelTie, are_level: Flags, high_hosts: bool = True) -> Flags:
-        """It means something only where the match or the tie is level, since luck is drawn for no others."""
-        hosts, draw = self.teams[: len(self.teams) // 2], self.luck.uniforms_of
-        if level == "seed":
-            return np.full(hosts.shape, not high_hosts)
-        on_penalties = draw(Purpose.PENALTIES.numbered(self.date), hosts, are_level) >= 0.5
-        if level == "extra_time" and self.model.has_goals:
-            uniforms = draw(Purpose.EXTRA_TIME.numbered(self.date), self.teams, np.tile(are_level, (2, 1)))
-            return guest_ahead_or(self.goals(self.model.in_extra_time, uniforms), on_penalties)
-        return on_penalties
-
     def guest_wins(self, goals: Ints, level: LevelTie, high_hosts: bool = True) -> Flags:
-        return guest_ahead_or(goals, self.guest_wins_on(level, goals[0] == goals[1], high_hosts))
-
-
-def guest_ahead_or(goals: Ints, wins_if_level: Flags) -> Flags:
-    wins: Flags = (goals[0] < goals[1]) | ((goals[0] == goals[1]) & wins_if_level)
-    return wins
+        """Luck is drawn only where the match or the tie is still level."""
+        wins: Flags = goals[0] < goals[1]
+        draw, are_level = self.luck.uniforms_of, goals[0] == goals[1]
+        if level == "seed":
+            return wins if high_hosts else wins | are_level
+        if level == "extra_time" and self.model.has_goals:
+            uniforms = draw(Purpose.EXTRA_TIME.numbered(self.date), self.teams, np.concatenate([are_level, are_level]))
+            host, guest = self.goals(self.model.in_extra_time, uniforms)
+            wins |= are_level & (host < guest)
+            are_level &= host == guest
+        wins |= draw(Purpose.PENALTIES.numbered(self.date), self.teams[: len(wins)], are_level) > 0.5
+        return wins
 
 
 def play_legs(tie: Tie, days: Sequence[MatchDay], needed: Flags | None) -> Verdict:
