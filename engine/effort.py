@@ -11,10 +11,11 @@ from leaguesweep.engine.matches import Matches
 from leaguesweep.engine.models.match_models import MatchDays
 from leaguesweep.engine.prospects import Outlook
 from leaguesweep.engine.simulation import Simulation
-from leaguesweep.engine.stages import entrants_of, opening_level, plan_of, play_stage, seating
+from leaguesweep.engine.stages import entrants_of, opening_level, plan_of, play_stage, seating, with_knockouts
 from leaguesweep.engine.standings import Played, Standings, by_group
 
 EARLY = -1  # a date on which nobody is idle
+NO_FIXTURES = Fixtures(np.empty(0, np.int32), np.empty(0, np.uint8), np.empty(0, np.uint8))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -75,7 +76,8 @@ def dates_with_all_at_stake(contest: Contest) -> int:
 def play_idle_stage(simulation: Simulation, contest: Contest, before: Standings | None) -> Played:
     """Matches for points are played first, yet who is idle on a date also rests on how the stage's knockouts stand.
 
-    So a stage with a knockout is played again until that comes out as was assumed. Each pass settles one more date.
+    They are first assumed to go as if nobody were idle, and the stage is played until they come out as was assumed.
+    Each pass settles one more date.
     """
     number = len(before.history) if before else 0
     stages, points, (teams, seasons) = contest.format.stages, contest.points, simulation.shape
@@ -83,18 +85,16 @@ def play_idle_stage(simulation: Simulation, contest: Contest, before: Standings 
     plan, layout = plan_of(stage.without_scoring), stage.layout
     if before:
         _, seats = seating(entrants_of(simulation, stage, first_date, before, points), before)
-        level, carried = layout.levels.take(seats), by_group(stage, before, Group.carried)
+        level, carried = simulation.kernels.look_up(layout.levels, seats), by_group(stage, before, Group.carried)
     else:
         seats = in_order(teams, seasons).astype(np.int32)
         level, carried = opening_level(stage, seasons), np.zeros_like(seats)
     bounds = (np.array([points.loss, points.win], np.int32)[:, None] * layout.games).take(seats, axis=1) + carried
-    in_knockout = np.repeat(
-        [group.pairing.plays and not group.pairing.ranks_by_points for group in stage.groups],
-        [group.size for group in stage.groups],
-    )
     last_date = None
-    if in_knockout.any():
-        last_date = np.where(in_knockout, first_date + stage.rounds, -1).astype(np.int32).take(seats)
+    if any(group.pairing.plays and not group.pairing.ranks_by_points for group in stage.groups):
+        unplayed = Played(simulation.play_schedule(NO_FIXTURES), level)
+        keen = with_knockouts(unplayed, entrants_of(simulation, stage, first_date, before, points))
+        level, last_date = keen.level, keen.last_date
     open_dates = range(first_date if before else dates_with_all_at_stake(contest), first_date + stage.rounds)
     lines = np.array(contest.format.prizes.lines(teams), np.uint8)
     playing = simulation.teams, simulation.rounds, simulation.model, simulation.overtime

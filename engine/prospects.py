@@ -123,7 +123,8 @@ class Outlook:
     def group_starts(self) -> Ints:
         """The first place of each team's group."""
         starts = [places.start for places, group in self.stages[0].placed_groups for _ in range(group.size)]
-        return np.array(starts, np.int32).take(self.level)
+        group_starts: Ints = self.kernels.look_up(np.array(starts, np.int32), self.level)
+        return group_starts
 
     def settle(self, matches: Matches, sign: int = 1) -> None:
         """Count these matches as played or, with a sign of -1, as still to play."""

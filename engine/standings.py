@@ -36,7 +36,7 @@ class Played:
     @cached_property
     def last_date(self) -> Ints | None:
         """[team, season]"""
-        return None if self.last_dates is None else self.last_dates.take(self.level)
+        return None if self.last_dates is None else self.league.kernels.look_up(self.last_dates, self.level)
 
     def with_finish(self, places: slice, finish: Finish) -> "Played":
         level = self.level.copy()

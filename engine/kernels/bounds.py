@@ -15,8 +15,8 @@ NO_LIMIT = np.iinfo(int32).max
 @kernel
 def settle_points(bounds: Ints, home: Sides, away: Sides, goals: Ints, to_win: int, to_draw: int) -> None:
     for match in range(len(home)):
-        for s in range(0, bounds.shape[2], LANES):
-            for side, teams in enumerate((home, away)):
+        for side, teams in enumerate((home, away)):
+            for s in range(0, bounds.shape[2], LANES):
                 team = side_of(teams, match, s)
                 own, other = load(goals, (side, match, s)), load(goals, (1 - side, match, s))
                 earned = where(own > other, to_win, where(own == other, to_draw, 0))

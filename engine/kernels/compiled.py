@@ -12,15 +12,9 @@ from leaguesweep.engine.kernels.draws import (
     open_streams,
     walk,
 )
+from leaguesweep.engine.kernels.form import shift_ratings, side_on_the_day, teams_on_the_day
 from leaguesweep.engine.kernels.picking import look_up, order_of, pick, put
-from leaguesweep.engine.kernels.play import (
-    play_matrix,
-    play_ordinal,
-    play_poisson,
-    shift_ratings,
-    side_on_the_day,
-    teams_on_the_day,
-)
+from leaguesweep.engine.kernels.play import play_matrix, play_ordinal, play_poisson
 from leaguesweep.engine.kernels.ranks import disagreement, discordant_pairs, is_settled, rank, refine
 from leaguesweep.engine.kernels.tallies import (
     add_in_turn,

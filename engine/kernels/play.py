@@ -6,10 +6,10 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy import float32, float64, int32
 
-from leaguesweep.engine.arrays import LANES, Bytes, Floats, Ints, Sides
-from leaguesweep.engine.kernels.compiling import helper, inlined, kernel
+from leaguesweep.engine.arrays import LANES, Floats, Ints, Sides
+from leaguesweep.engine.kernels.compiling import inlined, kernel
 from leaguesweep.engine.kernels.elementary import ROUNDER, clamp, exp
-from leaguesweep.engine.kernels.fours import pick_fours, store_fours
+from leaguesweep.engine.kernels.form import pick_form, rate_teams, rating
 from leaguesweep.engine.kernels.goals import (
     MANY,
     USUAL,
@@ -20,47 +20,12 @@ from leaguesweep.engine.kernels.goals import (
     many_goals,
     usual_goals,
 )
-from leaguesweep.engine.kernels.lanes import Lanes, fma, full, mask_bits, view, where
+from leaguesweep.engine.kernels.lanes import fma, full, mask_bits, view, where
 from leaguesweep.engine.kernels.memory import load, prefetch, side_of, store
 from leaguesweep.engine.kernels.picking import line_up
 from leaguesweep.engine.kernels.stream import MAX_GOALS
 
 FEW_LANES = 3  # are done sooner one by one
-
-
-@inlined
-def rating(start: Floats, step: Floats, walks: Floats, date: int, kind: int, team: Lanes, s: int) -> Lanes:
-    return fma(load(step, (team, s)), load(walks, (date, kind, team, s)), load(start, (kind, team, s)))
-
-
-@helper
-def rate_teams(start: Floats, step: Floats, walks: Floats, date: int, ratings: Floats) -> None:
-    """Everyone's ratings on one date. Where each season picks its own teams, it then picks from one row, not three."""
-    for kind in range(len(ratings)):
-        for team in range(len(step)):
-            for s in range(0, step.shape[1], LANES):
-                store(ratings, (kind, team, s), rating(start, step, walks, date, kind, team, s))
-
-
-@helper
-def pick_form(
-    start: Floats, step: Floats, walks: Floats, uniforms: Floats, date: int, sides: tuple[Sides, ...], form: Floats
-) -> None:
-    """Fill `form[attack, defence or uniform; side, row, season]`, where each season has its own teams."""
-    tile = np.empty((len(step), 4, LANES), float32)
-    for s in range(0, step.shape[1], LANES):
-        for team in range(len(step)):
-            attack, defence = rating(start, step, walks, date, 0, team, s), rating(start, step, walks, date, 1, team, s)
-            uniform = load(uniforms, (date, team, s))
-            store_fours(tile, team, (attack, defence, uniform, uniform))
-            prefetch(uniforms, (date, team, s + LANES))  # the processor cannot follow so many rows by itself
-            for kind in range(2):
-                prefetch(walks, (date, kind, team, s + LANES))
-        for side in range(len(sides)):
-            for row in range(len(sides[0])):
-                picked = pick_fours(tile, load(sides[side], (row, s)))
-                for kind in range(3):
-                    store(form, (kind, side, row, s), picked[kind])
 
 
 @inlined
@@ -197,33 +162,3 @@ def play_matrix(start: Floats, uniforms: Floats, cuts: Floats, dates: Ints, home
             store(wins, (0, match, s), where(luck < load(flat, (0, pair)), 0, 1))
             store(wins, (1, match, s), where(luck < load(flat, (1, pair)), 1, 0))
     return wins
-
-
-@kernel
-def side_on_the_day(start: Floats, step: Floats, walks: Floats, uniforms: Floats, dates: Ints, side: Sides) -> Floats:
-    found = np.empty((3, len(dates), step.shape[1]), float32)
-    for match, date in enumerate(dates):
-        for s in range(0, step.shape[1], LANES):
-            team = side_of(side, match, s)
-            for kind in range(2):
-                store(found, (kind, match, s), rating(start, step, walks, date, kind, team, s))
-            store(found, (2, match, s), load(uniforms, (date, team, s)))
-    return found
-
-
-@kernel
-def teams_on_the_day(start: Floats, step: Floats, walks: Floats, uniforms: Floats, date: int, teams: Sides) -> Floats:
-    form = np.empty((3, 1, *teams.shape), float32)
-    pick_form(start, step, walks, uniforms, date, (teams,), form)
-    return form.reshape((3, *teams.shape))
-
-
-@kernel
-def shift_ratings(start: Floats, idle: Bytes, attack: float, defence: float) -> Floats:
-    shifted = np.empty_like(start)
-    for kind, shift in enumerate((attack, defence)):
-        for team in range(len(idle)):
-            for s in range(0, idle.shape[1], LANES):
-                own = load(start, (kind, team, s))
-                store(shifted, (kind, team, s), where(load(idle, (team, s)) > 0, own + shift, own))
-    return shifted
