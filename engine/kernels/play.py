@@ -28,25 +28,77 @@ from leaguesweep.engine.kernels.stream import MAX_GOALS
 FEW_LANES = 3  # are done sooner one by one
 
 
+Rows = tuple[Floats, Floats]  # each [season]
+Score = tuple[Ints, Ints]
+
+
 @inlined
-def count_on(queue: Ints, waiting: int, side: int, log_rates: Floats, luck: Floats, goals: Ints, match: int) -> None:
+def count_usual(
+    side: int,
+    rates: Floats,
+    luck: Floats,
+    dependence: float,
+    score: Score,
+    series: Floats,
+    high_runs: Ints,
+    ahead: Rows,
+) -> int:
+    """One side's goals up to USUAL. It lists the runs of seasons that may have more, and gives their number.
+
+    Short loops without branches overlap best in the processor. Meanwhile, the rows `ahead` come from memory.
+    """
+    goals, high = score[side], 0
+    for s in range(0, len(luck), LANES):
+        store(series, (0, s), exp(load(rates, (side, s))))
+        store(series, (1, s), 1 / load(rates, (side, s)))
+        prefetch(goals, (s,))
+        prefetch(luck, (s,))
+    for s in range(0, len(luck), LANES):
+        prefetch(ahead[0], (s,))
+        prefetch(ahead[1], (s,))
+        left, inverse = fma(load(luck, (s,)), load(series, (0, s)), -1), load(series, (1, s))
+        if side and dependence:
+            blanks = dixon_coles_blanks(dependence, load(score[0], (s,)), load(rates, (0, s)), load(rates, (1, s)))
+            count, left = usual_goals(left, inverse, blanks)
+        else:
+            count, left = usual_goals(left, inverse, 0)
+        store(goals, (s,), count)
+        store(series, (0, s), left)
+        high_runs[high] = s
+        high += mask_bits(view(left, int32) > -1) != 0
+    return high
+
+
+@inlined
+def count_high(goals: Ints, series: Floats, high_runs: Ints, queue: Ints) -> int:
+    """Go on up to MANY. The seasons that may have still more go into the queue, whose length it gives."""
+    waiting = 0
+    for s in high_runs:
+        count, _ = count_terms(load(goals, (s,)), load(series, (0, s)), load(series, (1, s)), USUAL, MANY)
+        store(goals, (s,), count)
+        waiting = line_up(queue, waiting, s, mask_bits(count == MANY))
+    return waiting
+
+
+@inlined
+def count_many(queue: Ints, waiting: int, side: int, log_rates: Floats, luck: Rows, score: Score) -> None:
     """Redo the counts of the seasons that are waiting in the queue."""
     store(queue, (waiting,), full(queue[waiting - 1], int32))
     for first in range(0, waiting, LANES):
         doubtful = (1 << min(waiting - first, LANES)) - 1
         if waiting - first > FEW_LANES:
             some = load(queue, (first,))
-            counts = many_goals(load(log_rates, (side, some)), load(luck, (side, some)))
-            store(goals, (side, match, some), counts)
+            counts = many_goals(load(log_rates, (side, some)), load(luck[side], (some,)))
+            store(score[side], (some,), counts)
             doubtful &= mask_bits(counts < 0)
         while doubtful:
             s, doubtful = queue[first + trailing_zeros(doubtful)], doubtful & (doubtful - 1)
-            count = any_goals(float64(log_rates[side, s]), float64(luck[side, s]))
-            goals[side, match, s] = min(count, MAX_GOALS)
-            if side and goals[0, match, s] == MAX_GOALS == goals[1, match, s]:
-                hosts = any_goals(float64(log_rates[0, s]), float64(luck[0, s]))
-                goals[0, match, s] -= hosts < count
-                goals[1, match, s] -= count < hosts
+            count = any_goals(float64(log_rates[side, s]), float64(luck[side][s]))
+            score[side][s] = min(count, MAX_GOALS)
+            if side and score[0][s] == MAX_GOALS == score[1][s]:
+                hosts = any_goals(float64(log_rates[0, s]), float64(luck[0][s]))
+                score[0][s] -= hosts < count
+                score[1][s] -= count < hosts
 
 
 @kernel
@@ -62,62 +114,35 @@ def play_poisson(
     home: Sides,
     away: Sides,
 ) -> Ints:
-    """Short loops without branches overlap best in the processor. So high counts are left for later ones."""
     seasons, picking = step.shape[1], home.ndim == 2
-    goals = np.empty((2, len(dates), seasons), int32)
-    log_rates, rates = np.empty((2, seasons), float32), np.empty((2, seasons), float32)
-    luck, series = np.empty((2, seasons), float32), np.empty((2, seasons), float32)
-    queue, high_runs = np.empty(seasons + LANES, int32), np.empty(seasons // LANES + 1, int32)
+    goals, series = np.empty((2, len(dates), seasons), int32), np.empty((2, seasons), float32)
+    log_rates, rates = np.empty_like(series), np.empty_like(series)
+    queue, high_runs = np.empty(seasons + LANES, int32), np.empty(seasons // LANES, int32)
     form, first, stop = np.empty((3, 2, picking * len(step) // 2, seasons), float32), 0, 0
     for match, date in enumerate(dates):
-        if home.ndim == 2 and match == stop:
+        if picking and match == stop:
             first = match
             while stop < len(dates) and dates[stop] == date and stop - first < form.shape[2]:
                 stop += 1
             pick_form(start, step, walks, uniforms, date, (home[first:stop], away[first:stop]), form)
+        row, score = match - first, (goals[0, match], goals[1, match])
         for side in range(2):
             own, other, base = (away, home, intercept) if side else (home, away, intercept + home_advantage)
-            row, i, j, coming = match - first, own[match], other[match], min(match + side, len(dates) - 1)
-            next_date, next_i, next_j = dates[coming], other[coming], own[coming]
+            if picking:
+                luck = ahead = form[2, 0, row], form[2, 1, row]
+            else:
+                i, j, coming = own[match], other[match], min(match + side, len(dates) - 1)
+                luck = uniforms[date, home[match]], uniforms[date, away[match]]
+                ahead = walks[dates[coming], 0, other[coming]], walks[dates[coming], 1, own[coming]]
             for s in range(0, seasons, LANES):
                 attack = load(form, (0, side, row, s)) if picking else rating(start, step, walks, date, 0, i, s)
                 defence = load(form, (1, 1 - side, row, s)) if picking else rating(start, step, walks, date, 1, j, s)
-                log_rate = attack - defence + base
-                store(log_rates, (side, s), log_rate)
-                store(rates, (side, s), lane_rate(log_rate))
-            for s in range(0, seasons, LANES):
-                store(series, (0, s), exp(load(rates, (side, s))))
-                store(series, (1, s), 1 / load(rates, (side, s)))
-                prefetch(goals, (side, match, s))
-                if not picking:
-                    prefetch(uniforms, (date, i, s))
-            high = waiting = 0
-            for s in range(0, seasons, LANES):
-                uniform = load(form, (2, side, row, s)) if picking else load(uniforms, (date, i, s))
-                if not picking:
-                    prefetch(walks, (next_date, 0, next_i, s))
-                    prefetch(walks, (next_date, 1, next_j, s))
-                left, inverse = fma(uniform, load(series, (0, s)), -1), load(series, (1, s))
-                if side and dependence:
-                    both = load(rates, (0, s)), load(rates, (1, s))
-                    blanks = dixon_coles_blanks(dependence, load(goals, (0, match, s)), *both)
-                    count, left = usual_goals(left, inverse, blanks)
-                else:
-                    count, left = usual_goals(left, inverse, 0)
-                store(goals, (side, match, s), count)
-                store(series, (0, s), left)
-                high_runs[high] = s
-                high += mask_bits(view(left, int32) > -1) != 0
-            for s in high_runs[:high]:
-                left, inverse = load(series, (0, s)), load(series, (1, s))
-                count, _ = count_terms(load(goals, (side, match, s)), left, inverse, USUAL, MANY)
-                store(goals, (side, match, s), count)
-                unfinished = mask_bits(count == MANY)
-                if unfinished:
-                    store(luck, (side, s), load(form, (2, side, row, s)) if picking else load(uniforms, (date, i, s)))
-                    waiting = line_up(queue, waiting, s, unfinished)
+                store(log_rates, (side, s), attack - defence + base)
+                store(rates, (side, s), lane_rate(attack - defence + base))
+            high = count_usual(side, rates, luck[side], dependence, score, series, high_runs, ahead)
+            waiting = count_high(score[side], series, high_runs[:high], queue)
             if waiting:
-                count_on(queue, waiting, side, log_rates, luck, goals, match)
+                count_many(queue, waiting, side, log_rates, luck, score)
     return goals
 
 

@@ -117,3 +117,55 @@ def test_a_cross_table_counts_more_wins_than_fit_a_byte(steps, wins, by_season):
     goals[0] = 1
     points = Matches(steps, 2, np.zeros(wins, np.int32), home, home + 1, goals).points(Points(3, 2, 1))
     assert ([3 * wins, wins] == points.T).all()
+
+
+def form_of(random, teams, seasons, dates):
+    start, walks = random.normal(0, 0.5, (2, teams, seasons)), random.normal(0, 1, (dates, 2, teams, seasons))
+    step, uniforms = random.random((teams, seasons)) / 4, random.uniform(1e-6, 1 - 1e-6, (dates, teams, seasons))
+    return [values.astype(np.float32) for values in (start, step, walks, uniforms)]
+
+
+@pytest.mark.parametrize(("teams", "seasons"), [(2, 32), (7, 13 * 32), (128, 14 * 32), (255, 27 * 32)])
+def test_each_season_picks_the_form_of_its_own_teams(teams, seasons):
+    random = np.random.default_rng(teams)
+    form, picked = form_of(random, teams, seasons, 3), random.integers(0, teams, (5, seasons), np.uint8)
+    one_by_one = compiled.side_on_the_day(*form, np.full(5, 2, np.int32), picked)
+    assert np.array_equal(compiled.teams_on_the_day(*form, 2, picked), one_by_one)
+
+
+@pytest.mark.parametrize(("intercept", "dependence"), [(0.1, 0.0), (0.1, -0.3), (1.8, 0.0), (4.0, 0.2)])
+def test_fixtures_give_the_same_goals_whether_seasons_share_them_or_not(intercept, dependence):
+    """The second date has more matches than five teams could play at once."""
+    form = form_of(np.random.default_rng(0), 5, 15 * 32, 4)
+    dates, sides = np.int32([0, 1, 1, 1, 1, 1, 3, 3]), np.uint8([[0, 1, 2, 3, 4, 0, 1, 2], [1, 2, 3, 4, 0, 2, 3, 4]])
+    settings = intercept, 0.3, dependence, dates
+    by_season = np.repeat(sides[..., None], 15 * 32, axis=2)
+    assert np.array_equal(*(compiled.play_poisson(*form, *settings, *own) for own in (sides, by_season)))
+
+
+@pytest.mark.parametrize("steps", [compiled, twins])
+@pytest.mark.parametrize(("first", "count"), [(0, 1), (5, 3), (127, 2), (130, 126), (300, 1000), (2**31 + 9, 128)])
+def test_a_season_counts_in_the_batch_of_its_number(steps, first, count):
+    values, sums, expected = np.arange(2 * count).reshape(2, -1) - 7, *np.ones((2, 2, 128), np.int64)
+    for season in range(count):
+        expected[:, (first + season) % 128] += values[:, season]
+    steps.add_in_turn(sums, first, values)
+    assert np.array_equal(sums, expected)
+
+
+@pytest.mark.parametrize("steps", [compiled, twins])
+@pytest.mark.parametrize("season", [0, 31, 32, 95])
+def test_one_tie_in_one_season_is_found(steps, season):
+    level = np.repeat(np.int32([[2], [0], [3], [1]]), 96, axis=1)
+    assert steps.is_settled(level)
+    level[2, season] = 2
+    assert not steps.is_settled(level)
+
+
+@pytest.mark.parametrize("steps", [compiled, twins])
+def test_systems_of_points_share_a_record_but_not_their_points(steps):
+    """Team 0 wins by more than a byte holds, draws, and loses twice."""
+    goals = np.repeat(np.int32([[256, 1, 0, 2], [0, 1, 10**9, 3]])[..., None], 32, axis=2)
+    matches = Matches(steps, 2, np.arange(4, dtype=np.int32), np.zeros(4, np.uint8), np.ones(4, np.uint8), goals)
+    for points, expected in (Points(3, 1, 0), [4, 7]), (Points(100, 10, 1), [112, 211]), (Points(2, 1, 0), [3, 5]):
+        assert (expected == matches.points(points).T).all()
