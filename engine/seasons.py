@@ -21,7 +21,8 @@ from leaguesweep.engine.standings import Standings
 # Enough seasons that Python's share of the time is small, unless their luck would fill the memory. It is an
 # odd multiple of LANES, since rows that lie 4,096 bytes apart compete for the same lines of the cache.
 MAX_BLOCK = 2080
-TEAMS_A_BLOCK, TEAM_DATES_A_BLOCK = 136_000, 3_800_000
+PAIRS_A_BLOCK = 8_600_000  # of teams, in a cross table or a prospect
+TEAM_DATES_A_BLOCK = 3_800_000  # their walks then stay under the 32 MB above which malloc keeps nothing
 
 # Called with a league's number, a contest's number in it, the numbers of the seasons, and the seasons.
 Record = Callable[[int, int, range, Seasons], None]
@@ -106,7 +107,7 @@ def play_block(luck: Luck, leagues: dict[int, tuple[World, Trees]], block: range
 
 def blocks_of(span: range, teams: int, dates: int) -> Iterator[tuple[range, range]]:
     """Each block's seasons, and the same padded to whole lanes."""
-    runs = min(MAX_BLOCK, TEAMS_A_BLOCK // teams, TEAM_DATES_A_BLOCK // (teams * dates)) // LANES
+    runs = min(MAX_BLOCK, PAIRS_A_BLOCK // teams**2, TEAM_DATES_A_BLOCK // (teams * dates)) // LANES
     size = max(runs - 1 + runs % 2, 1) * LANES
     for start in range(0, len(span), size):
         block = span[start : start + size]
