@@ -14,53 +14,49 @@ from leaguesweep.engine.simulation import Simulation
 from leaguesweep.engine.stages import entrants_of, opening_level, plan_of, play_stage, seating, with_knockouts
 from leaguesweep.engine.standings import Played, Standings, by_group
 
-EARLY = -1  # a date on which nobody is idle
 NO_FIXTURES = Fixtures(np.empty(0, np.int32), np.empty(0, np.uint8), np.empty(0, np.uint8))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class IdleStage(Simulation):
-    """`by_date` has the teams' form on each of the `open_dates`: when some may be idle.
+    """Some teams may be idle on the `open_dates`. `keen` plays the same teams as if none ever were."""
 
-    A stage that `starts_keen` is likely to have nobody idle on the first of those.
-    """
-
+    keen: Simulation
     outlook: Outlook
     lines: Bytes
     open_dates: range
-    starts_keen: bool
+    is_first: bool
     by_date: dict[int, MatchDays] = field(default_factory=dict)
 
     def days_on(self, date: int) -> MatchDays:
-        """A date's ratings are fixed before any of its matches, or any later one, is counted."""
-        days = self.days
+        """The first call fixes a date's ratings, so the outlook must then have counted just the earlier matches."""
         for day in self.open_dates[len(self.by_date) : max(date + 1 - self.open_dates.start, 0)]:
-            idle, self.by_date[day] = self.outlook.idle(day, self.lines).view(np.uint8), days
+            days, idle = self.keen.days, self.outlook.idle(day, self.lines).view(np.uint8)
             if idle.any():
-                start = self.kernels.shift_ratings(days.start, idle, *self.teams.world.idle_shifts)
-                self.by_date[day] = replace(days, start=start)
-        return self.by_date.get(date, days)
+                days = replace(days, start=self.kernels.shift_ratings(days.start, idle, *self.teams.world.idle_shifts))
+            self.by_date[day] = days
+        return self.by_date.get(date, self.keen.days)
 
     def play_schedule(self, fixtures: Fixtures) -> Matches:
-        """Nobody stops being idle, so the first date on which someone is can be found by halving."""
+        """Nobody stops being idle. So in a first stage, the dates before anyone is are found by halving."""
         dates = [date for date in np.unique(fixtures.dates).tolist() if date in self.open_dates]
         rows = [*np.searchsorted(fixtures.dates, dates).tolist(), len(fixtures.dates)]
-        parts = [self.play_for_points(EARLY, fixtures.part(slice(rows[0])))]
+        parts = [self.keen.play_schedule(fixtures.part(slice(rows[0])))]
         self.outlook.settle(parts[0])
-        keen, idle = 0, len(dates) if self.starts_keen else 0
-        while idle - keen > 2:
-            middle = (keen + idle) // 2
-            part = self.play_for_points(EARLY, fixtures.part(slice(rows[keen], rows[middle])))
-            self.outlook.settle(part)
+        low, high = 0, (len(dates) if self.is_first else 0)
+        while high - low > 2:  # with fewer dates, a trial saves next to nothing
+            middle = (low + high) // 2
+            trial = self.keen.play_schedule(fixtures.part(slice(rows[low], rows[middle])))
+            self.outlook.settle(trial)
             if self.outlook.idle(dates[middle], self.lines).any():
-                self.outlook.settle(part, sign=-1)
-                idle = middle
+                self.outlook.settle(trial, sign=-1)
+                high = middle
             else:
-                self.by_date.update(dict.fromkeys(range(self.open_dates.start, dates[middle] + 1), self.days))
-                parts.append(part)
-                keen = middle
-        for number in range(keen, len(dates)):
-            parts.append(self.play_for_points(dates[number], fixtures.part(slice(*rows[number : number + 2]))))
+                self.by_date.update(dict.fromkeys(range(self.open_dates.start, dates[middle] + 1), self.keen.days))
+                parts.append(trial)
+                low = middle
+        for number in range(low, len(dates)):
+            parts.append(self.play_for_points(dates[number], fixtures.part(slice(rows[number], rows[number + 1]))))
             self.outlook.settle(parts[-1])
         return Matches.joined(parts)
 
@@ -93,14 +89,16 @@ def play_idle_stage(simulation: Simulation, contest: Contest, before: Standings 
     last_date = None
     if any(group.pairing.plays and not group.pairing.ranks_by_points for group in stage.groups):
         unplayed = Played(simulation.play_schedule(NO_FIXTURES), level)
-        keen = with_knockouts(unplayed, entrants_of(simulation, stage, first_date, before, points))
-        level, last_date = keen.level, keen.last_date
+        guess = with_knockouts(unplayed, entrants_of(simulation, stage, first_date, before, points))
+        level, last_date = guess.level, guess.last_date
     open_dates = range(first_date if before else dates_with_all_at_stake(contest), first_date + stage.rounds)
     lines = np.array(contest.format.prizes.lines(teams), np.uint8)
     playing = simulation.teams, simulation.rounds, simulation.model, simulation.overtime
     while True:
         outlook = Outlook(simulation.kernels, stages[number:], points, bounds.copy(), level, last_date)
-        source = IdleStage(*playing, outlook=outlook, lines=lines, open_dates=open_dates, starts_keen=not before)
+        source = IdleStage(
+            *playing, keen=simulation, outlook=outlook, lines=lines, open_dates=open_dates, is_first=not before
+        )
         played = play_stage(source, plan, first_date, before, points)
         if last_date is None or (np.array_equal(played.level, level) and np.array_equal(played.last_date, last_date)):  # type: ignore[arg-type]
             return played

@@ -111,7 +111,7 @@ class Luck:
         return own
 
     def seated(self, teams: Sides, calendars: Collection[int]) -> "Luck":
-        """Likewise, each with its own luck in matches too. What settles their ratings stays behind."""
+        """Of the teams at `teams[seat, season]` alone, each with its own luck, but not what settles their ratings."""
         own, pick = self.lots_of(teams), self.kernels.pick
         vars(own).pop("dates", None)
         own.streams, own.first_uniforms = pick(self.streams, teams), pick(self.first_uniforms, teams)

@@ -54,7 +54,7 @@ class MatchDay:
         )
 
     def guest_wins(self, goals: Ints, level: LevelTie, high_hosts: bool = True) -> Flags:
-        """Luck is drawn only where the match or the tie is still level."""
+        """Luck is drawn only where the match or the tie is still level. The others get 0.5, which no draw gives."""
         wins: Flags = goals[0] < goals[1]
         draw, are_level = self.luck.uniforms_of, goals[0] == goals[1]
         if level == "seed":

@@ -22,6 +22,7 @@ from leaguesweep.engine.standings import Standings
 # odd multiple of LANES, since rows that lie 4,096 bytes apart compete for the same lines of the cache.
 MAX_BLOCK = 2080
 PAIRS_A_BLOCK = 8_600_000  # of teams, in a cross table or a prospect
+SWISS_PAIRS_A_BLOCK = 3_000_000  # pairing looks them up one by one, which is fast only in the cache
 TEAM_DATES_A_BLOCK = 3_800_000  # their walks then stay under the 32 MB above which malloc keeps nothing
 
 # Called with a league's number, a contest's number in it, the numbers of the seasons, and the seasons.
@@ -105,9 +106,9 @@ def play_block(luck: Luck, leagues: dict[int, tuple[World, Trees]], block: range
                 record(league, contest, block, seasons)
 
 
-def blocks_of(span: range, teams: int, dates: int) -> Iterator[tuple[range, range]]:
+def blocks_of(span: range, teams: int, dates: int, pairs: int = PAIRS_A_BLOCK) -> Iterator[tuple[range, range]]:
     """Each block's seasons, and the same padded to whole lanes."""
-    runs = min(MAX_BLOCK, PAIRS_A_BLOCK // teams**2, TEAM_DATES_A_BLOCK // (teams * dates)) // LANES
+    runs = min(MAX_BLOCK, pairs // teams**2, TEAM_DATES_A_BLOCK // (teams * dates)) // LANES
     size = max(runs - 1 + runs % 2, 1) * LANES
     for start in range(0, len(span), size):
         block = span[start : start + size]
@@ -132,5 +133,8 @@ def play_seasons(
     for sharing in by_luck.values():
         calendars = {rounds for _, own in sharing.values() for rounds, *_ in own}
         world, _ = next(iter(sharing.values()))
-        for block, padded in blocks_of(span, world.clubs_drawn, max(calendars)):
+        formats = (contest.format for league in sharing for contest in leagues[league][1])
+        has_swiss = any(stage.follows_points for format in formats for stage in format.stages)
+        pairs = SWISS_PAIRS_A_BLOCK if has_swiss else PAIRS_A_BLOCK
+        for block, padded in blocks_of(span, world.clubs_drawn, max(calendars), pairs):
             play_block(world.draw_luck(kernels, seed, padded, calendars), sharing, block, record)

@@ -18,7 +18,9 @@ HALF = LANES // 2
 CACHE_LINE = 64
 
 
-def pointers_to(context: Any, builder: Any, signature: Any, args: Any, lanes: LanesType) -> list[Any]:
+def pointers_to(
+    context: Any, builder: Any, signature: Any, args: Any, lanes: LanesType, inbounds: bool = True
+) -> list[Any]:
     """One pointer to the whole run, or one for each lane."""
     array_type, index_type = signature.args[:2]
     assert array_type.layout == "C"
@@ -34,7 +36,7 @@ def pointers_to(context: Any, builder: Any, signature: Any, args: Any, lanes: La
             rows = builder.add(rows or offset_type(None), builder.zext(value, offset_type))
         else:
             start = builder.add(start, context.cast(builder, value, kind, types.intp))
-    first = builder.gep(array.data, [start], inbounds=True)
+    first = builder.gep(array.data, [start], inbounds=inbounds)
     if rows is None:
         return [builder.bitcast(first, context.get_value_type(lanes).as_pointer())]
     if not isinstance(index_type[-1], LanesType):
@@ -75,10 +77,13 @@ add = primitive(writer(adds=True))  # for integers
 
 @primitive
 def prefetch(typing: Any, array: Any, index: Any) -> Any:
-    """Ask for a run of lanes that will be needed soon, so that it comes from memory while other work goes on."""
+    """Ask for a run of lanes that will be needed soon, so that it comes from memory while other work goes on.
+
+    It is only a hint, so it may lie past the array's end.
+    """
 
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        (run,) = pointers_to(context, builder, signature, args, LanesType(array.dtype))
+        (run,) = pointers_to(context, builder, signature, args, LanesType(array.dtype), inbounds=False)
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, I32, I32, I32])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         for offset in range(0, LANES * array.dtype.bitwidth // 8, CACHE_LINE):

@@ -118,7 +118,8 @@ def play_poisson(
     goals, series = np.empty((2, len(dates), seasons), int32), np.empty((2, seasons), float32)
     log_rates, rates = np.empty_like(series), np.empty_like(series)
     queue, high_runs = np.empty(seasons + LANES, int32), np.empty(seasons // LANES, int32)
-    form, first, stop = np.empty((3, 2, picking * len(step) // 2, seasons), float32), 0, 0
+    # Where each season has its own teams, this holds the form in one date's matches, from `first` to `stop`.
+    form, first, stop = np.empty((3, 2, len(step) // 2 if picking else 0, seasons), float32), 0, 0
     for match, date in enumerate(dates):
         if picking and match == stop:
             first = match
@@ -129,7 +130,7 @@ def play_poisson(
         for side in range(2):
             own, other, base = (away, home, intercept) if side else (home, away, intercept + home_advantage)
             if picking:
-                luck = ahead = form[2, 0, row], form[2, 1, row]
+                luck = ahead = form[2, 0, row], form[2, 1, row]  # there is nothing more to fetch
             else:
                 i, j, coming = own[match], other[match], min(match + side, len(dates) - 1)
                 luck = uniforms[date, home[match]], uniforms[date, away[match]]

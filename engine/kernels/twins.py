@@ -25,7 +25,6 @@ from leaguesweep.engine.kernels.stream import (
     MAX_LOG_RATE,
     PHILOX_KEY_STEPS,
     PHILOX_MULTIPLIERS,
-    PHILOX_ROUNDS,
 )
 
 LOW = 0xFFFFFFFF
@@ -36,7 +35,7 @@ pair_swiss_round, shuffle_pots = sequential.pair_swiss_round, sequential.shuffle
 def philox(counter: NDArray[np.uint64], seed: int) -> Words:
     a, b, c, d = counter
     key_a, key_c = seed & LOW, seed >> 32
-    for _ in range(PHILOX_ROUNDS):
+    for _ in range(10):
         first, second = a * PHILOX_MULTIPLIERS[0], c * PHILOX_MULTIPLIERS[1]
         a, b, c, d = (second >> 32) ^ b ^ key_a, second & LOW, (first >> 32) ^ d ^ key_c, first & LOW
         key_a, key_c = (key_a + PHILOX_KEY_STEPS[0]) & LOW, (key_c + PHILOX_KEY_STEPS[1]) & LOW

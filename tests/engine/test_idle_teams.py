@@ -101,6 +101,14 @@ def test_real_formats(name):
     assert_agrees(replace(sized(format, format.teams or 12), points=Points()), 1, 3)
 
 
+@pytest.mark.parametrize(("name", "teams", "line"), [("4RR", 4, 3), ("3RR", 7, 1), ("2x4RR+(2:KO)", 8, 2)])
+def test_overtime_is_played_in_the_form_of_its_own_date(name, teams, line):
+    """It must not fix who is idle on dates that are only being tried."""
+    format = sized(find_format(name, {}, None)[0], teams)
+    rules = {"points": Points(overtime_bonus=100), "prizes": Prizes(places=(line,))}
+    assert_agrees(replace(format, **rules), 1, 32, who_is_idle=False)
+
+
 def test_cells_with_idle_teams_share_luck_but_no_matches():
     formats, keys = ["2RR", "1RR+(1RR)", "1/2*1RR+(1RR)"], {"idle_defence": -1, "seasons": 300, "metrics": "draw_share"}
     together = study.compare(formats, win_points=[2, 3], **keys).cells
