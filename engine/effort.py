@@ -85,7 +85,8 @@ def play_idle_stage(simulation: Simulation, contest: Contest, before: Standings 
     else:
         seats = in_order(teams, seasons).astype(np.int32)
         level, carried = opening_level(stage, seasons), np.zeros_like(seats)
-    bounds = (np.array([points.loss, points.win], np.int32)[:, None] * layout.games).take(seats, axis=1) + carried
+    games = simulation.kernels.look_up(layout.games, seats)
+    bounds = games * np.array([points.loss, points.win], np.int32)[:, None, None] + carried
     last_date = None
     if any(group.pairing.plays and not group.pairing.ranks_by_points for group in stage.groups):
         unplayed = Played(simulation.play_schedule(NO_FIXTURES), level)

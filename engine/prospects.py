@@ -101,6 +101,13 @@ def group_rows(stage: Stage, points: Points) -> Ints:
     return np.array(rows, np.int32)
 
 
+def carried_into(stage: Stage, bounds: Ints) -> Ints:
+    """For each group, or once if they all keep the same share."""
+    if len({(group.carry, group.rounding) for group in stage.groups}) == 1:
+        return stage.groups[0].carried(bounds)[None]
+    return np.array([group.carried(bounds) for group in stage.groups])
+
+
 @dataclass(frozen=True, eq=False)
 class Outlook:
     """Part of the way through a stage. `bounds[fewest or most, team, season]` are the points that it may end with.
@@ -157,8 +164,8 @@ class Outlook:
             above = ((above > 0) & (level[:, None] == level) | (limits[1][:, None] < limits[0])).view(np.uint8)
         for stage, groups in zip(self.stages[1:], self.later_groups, strict=True):
             yield (so_far := Prospect(kernels, date, above, matches, limits))
-            carried, places = np.array([group.carried(bounds) for group in stage.groups]), so_far.places
-            above, bounds = kernels.through_stage(above, places, groups, carried)
+            places = so_far.places
+            above, bounds = kernels.through_stage(above, places, groups, carried_into(stage, bounds))
             limits = None if limits is None else widened(places, group_ends(stage))
         yield Prospect(kernels, date, above, matches, limits)
 

@@ -9,7 +9,7 @@ from functools import reduce
 import numpy as np
 from propcache.api import cached_property
 
-from leaguesweep.engine.arrays import Ints, Key, Refine, Sides, chosen, in_order
+from leaguesweep.engine.arrays import Ints, Key, Refine, Sides, chosen, first_to_last
 from leaguesweep.engine.entrants import MatchSource
 from leaguesweep.engine.formats.format import Group, Stage
 from leaguesweep.engine.formats.points import Points
@@ -173,7 +173,7 @@ class Standings:
         if BY_SEED in self.stage.tie_breaks:
             yield BY_SEED.rule, (level := self.refine(level, -self.source.seeding))
         if self.source.is_numbered_by_lot:
-            yield "lots", self.refine(level, -in_order(*level.shape).astype(np.int32))
+            yield "lots", self.refine(level, first_to_last(*level.shape))
         else:
             yield "lots", self.by_lot(level, self.refine)
 

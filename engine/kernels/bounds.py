@@ -81,7 +81,8 @@ def through_stage(above: Bytes, places: Bytes, groups: Ints, carried: Ints) -> t
             top_group = bottom_group = full(0, uint8)
             for g, (start, stop, ranking, all_lost, all_won) in enumerate(groups):
                 may_join, by_points = (best < stop) ^ (worst < start), int32(ranking == BY_POINTS)
-                low, high = load(carried, (g, 0, i, s)) + all_lost, load(carried, (g, 1, i, s)) + all_won
+                own = min(g, len(carried) - 1)
+                low, high = load(carried, (own, 0, i, s)) + all_lost, load(carried, (own, 1, i, s)) + all_won
                 fewest = where(may_join & (low < fewest), low, fewest)
                 most = where(may_join & (high > most), high, most)
                 top_group = top_group + where(best < stop, 0, yes)

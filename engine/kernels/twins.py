@@ -1,5 +1,7 @@
 """What each compiled kernel does, in plain NumPy. `--engine numpy` runs on these."""
 
+from itertools import cycle
+
 import numpy as np
 import scipy  # which loads each part on first use
 from numpy.typing import NDArray
@@ -362,12 +364,13 @@ def between_lines(places: Bytes, lines: Bytes) -> Bytes:
 def through_stage(above: Bytes, places: Bytes, groups: Ints, carried: Ints) -> tuple[Bytes, Ints]:
     """Carry what is certain, and the bounds on points, through a stage that has not begun.
 
-    `places` are from `reach`, and `groups` from `group_rows`. `carried[group]` are the bounds that teams would bring.
+    `places` are from `reach`, and `groups` from `group_rows`. `carried[group]` are the bounds that teams would bring,
+    with a single entry if all groups keep alike.
     """
     best, worst = places
     top_group, bottom_group = (np.searchsorted(groups[:, 1], place, "right") for place in (best, worst))
     sure, reached = (above > 0) | (bottom_group[:, None] <= top_group), []
-    for (start, stop, ranking, all_lost, all_won), (low, high) in zip(groups, carried, strict=True):
+    for (start, stop, ranking, all_lost, all_won), (low, high) in zip(groups, cycle(carried)):
         may_join, low, high = (best < stop) & (worst >= start), low + all_lost, high + all_won
         holds = low[:, None] > high if ranking == BY_POINTS else (above > 0) & (ranking == AS_THEY_STAND)
         sure &= holds | ~(may_join[:, None] & may_join)

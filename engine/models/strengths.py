@@ -17,7 +17,7 @@ SINGULAR_MARGIN = 1e-7  # centred ratings have a singular covariance
 
 
 def in_units_of(values: Floats, spread: Floats) -> Floats:
-    return (values / np.where(spread > 0, spread, 1)).astype(np.float32)
+    return (values / np.where(spread > 0, spread, 1)).astype(np.float32, copy=False)
 
 
 class Strengths(ABC):
