@@ -23,7 +23,7 @@ from leaguesweep.engine.standings import Standings
 MAX_BLOCK = 2080
 PAIRS_A_BLOCK = 8_600_000  # of teams, in a cross table or a prospect
 SWISS_PAIRS_A_BLOCK = 3_000_000  # pairing looks them up one by one, which is fast only in the cache
-TEAM_DATES_A_BLOCK = 3_800_000  # their walks then stay under the 32 MB above which malloc keeps nothing
+TEAM_DATES_A_BLOCK = 2_600_000  # with more, a block can pass the 64 MB that malloc keeps, and is paged in anew
 
 # Called with a league's number, a contest's number in it, the numbers of the seasons, and the seasons.
 Record = Callable[[int, int, range, Seasons], None]
