@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+from propcache.api import cached_property
 
 from leaguesweep.engine.arrays import Bytes, in_order
 from leaguesweep.engine.fixtures import Fixtures
@@ -19,14 +20,18 @@ NO_FIXTURES = Fixtures(np.empty(0, np.int32), np.empty(0, np.uint8), np.empty(0,
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class IdleStage(Simulation):
-    """Some teams may be idle on the `open_dates`. `keen` plays the same teams as if none ever were."""
+    """Some teams may be idle on the `open_dates`."""
 
-    keen: Simulation
     outlook: Outlook
     lines: Bytes
     open_dates: range
     is_first: bool
     by_date: dict[int, MatchDays] = field(default_factory=dict)
+
+    @cached_property
+    def keen(self) -> Simulation:
+        """The same teams, as if none were ever idle."""
+        return Simulation(self.teams, self.rounds, self.model, self.overtime)
 
     def days_on(self, date: int) -> MatchDays:
         """The first call fixes a date's ratings, so the outlook must then have counted just the earlier matches."""
@@ -97,9 +102,7 @@ def play_idle_stage(simulation: Simulation, contest: Contest, before: Standings 
     playing = simulation.teams, simulation.rounds, simulation.model, simulation.overtime
     while True:
         outlook = Outlook(simulation.kernels, stages[number:], points, bounds.copy(), level, last_date)
-        source = IdleStage(
-            *playing, keen=simulation, outlook=outlook, lines=lines, open_dates=open_dates, is_first=not before
-        )
+        source = IdleStage(*playing, outlook=outlook, lines=lines, open_dates=open_dates, is_first=not before)
         played = play_stage(source, plan, first_date, before, points)
         if last_date is None or (np.array_equal(played.level, level) and np.array_equal(played.last_date, last_date)):  # type: ignore[arg-type]
             return played

@@ -103,7 +103,7 @@ def group_rows(stage: Stage, points: Points) -> Ints:
 
 def carried_into(stage: Stage, bounds: Ints) -> Ints:
     """For each group, or once if they all keep the same share."""
-    if len({(group.carry, group.rounding) for group in stage.groups}) == 1:
+    if stage.carries_alike:
         return stage.groups[0].carried(bounds)[None]
     return np.array([group.carried(bounds) for group in stage.groups])
 

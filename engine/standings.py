@@ -190,10 +190,8 @@ def refine_side_by_side(kernels: Kernels, level: Ints, key: Key, rows: int) -> I
 
 def by_group(stage: Stage, before: Standings, convert: Callable[[Group, Ints], Ints]) -> Ints:
     """Convert each team's earlier points by the rules of its group in this stage."""
-    previous = stage.groups[0]
-    values = convert(previous, before.points)
-    for places, group in stage.placed_groups[1:]:
-        if (group.carry, group.rounding) != (previous.carry, previous.rounding):
+    values = convert(stage.groups[0], before.points)
+    if not stage.carries_alike:
+        for places, group in stage.placed_groups[1:]:
             values = chosen(before.places >= places.start, convert(group, before.points), values)
-        previous = group
     return values

@@ -99,6 +99,11 @@ class Stage:
         return any(group.pairing.follows_points for group in self.groups)
 
     @cached_property
+    def carries_alike(self) -> bool:
+        """Whether all its groups keep the same share of their points."""
+        return len({(group.carry, group.rounding) for group in self.groups}) == 1
+
+    @cached_property
     def layout(self) -> Layout:
         return Layout.of([(places, group.pairing) for places, group in self.placed_groups])
 

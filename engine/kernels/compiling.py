@@ -1,11 +1,12 @@
 """The decorators that compile kernels, and a cache that can fail without harm."""
 
 import contextlib
+import functools
 import pickle
 import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar, cast, get_origin
 
 import numba
 from filelock import FileLock
@@ -74,6 +75,22 @@ def in_turn() -> Iterator[None]:
         yield
 
 
+def interruptible(dispatcher: Any) -> Callable[..., Any]:
+    """numba runs Python code for each array that it returns. Ctrl-C there, amid a tuple, becomes a SystemError."""
+
+    @functools.wraps(dispatcher.py_func)
+    def call(*arguments: object) -> Any:
+        try:
+            return dispatcher(*arguments)
+        except SystemError as error:
+            cause: BaseException = error
+            while isinstance(cause, SystemError) and cause.__cause__:
+                cause = cause.__cause__
+            raise cause from None
+
+    return call
+
+
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls, and cache it if the folder can be written."""
     dispatcher: Any = helper(function)
@@ -81,7 +98,8 @@ def kernel(function: Function) -> Function:
         FOLDER.mkdir(parents=True, exist_ok=True)
         dispatcher._cache = KernelCache(function)
         dispatcher.compile = in_turn()(dispatcher.compile)
-    return cast(Function, dispatcher)
+    returned: object = function.__annotations__["return"]
+    return cast(Function, interruptible(dispatcher) if get_origin(returned) is tuple else dispatcher)
 
 
 def inlined(function: Function) -> Function:

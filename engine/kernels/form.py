@@ -19,11 +19,10 @@ def rating(start: Floats, step: Floats, walks: Floats, date: int, kind: int, tea
 
 @helper
 def rate_teams(start: Floats, step: Floats, walks: Floats, date: int, ratings: Floats) -> None:
-    """Everyone's ratings on one date. Where each season picks its own teams, it then picks from one row, not three."""
-    for kind in range(len(ratings)):
-        for team in range(len(step)):
-            for s in range(0, step.shape[1], LANES):
-                store(ratings, (kind, team, s), rating(start, step, walks, date, kind, team, s))
+    """Everyone's attack on one date. Where each season picks its own teams, it then picks from one row, not three."""
+    for team in range(len(step)):
+        for s in range(0, step.shape[1], LANES):
+            store(ratings, (team, s), rating(start, step, walks, date, 0, team, s))
 
 
 @helper

@@ -161,13 +161,13 @@ def play_ordinal(
 ) -> Ints:
     seasons = step.shape[1]
     wins = np.empty((2, len(dates), seasons), int32)
-    margin, ratings = math.exp(intercept), np.empty_like(start[:1])
+    margin, ratings = math.exp(intercept), np.empty_like(step)
     for match, date in enumerate(dates):
         if match == 0 or date != dates[match - 1]:
             rate_teams(start, step, walks, date, ratings)
         for s in range(0, seasons, LANES):
             i, j = side_of(home, match, s), side_of(away, match, s)
-            gap = load(ratings, (0, i, s)) - load(ratings, (0, j, s))
+            gap = load(ratings, (i, s)) - load(ratings, (j, s))
             luck = load(uniforms, (date, i, s))
             # gap + logit(luck) against plus and minus the intercept, without the logarithm.
             lead, rest = exp(clamp(gap + home_advantage, -40.0, 40.0)) * luck, 1 - luck

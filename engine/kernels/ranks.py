@@ -30,17 +30,18 @@ def rank(key: Floats) -> Ints:
 
 
 @inlined
-def condense(key: Key, s: int, gaps: Ints) -> None:
-    """Whole numbers of KEY_BITS that rise as one run of keys falls."""
+def condense(key: Key, s: int, gaps: Ints, bits: int) -> Lanes:
+    """Fill in whole numbers of so many bits that rise as one run of keys falls, and give the lowest key."""
     low = high = load(key, (0, s))
     for team in range(1, len(key)):
         own = load(key, (team, s))
         low, high = where(own < low, own, low), where(own > high, own, high)
-    if is_whole(key) and not mask_bits((high - low > (1 << KEY_BITS) - 1) | (high - low < 0)):
+    if is_whole(key) and not mask_bits((high - low > (1 << bits) - 1) | (high - low < 0)):
         for team in range(len(key)):
             store(gaps, (team, 0), cast(high - load(key, (team, s)), int32))
     else:
         count_higher(key, s, gaps, 0, full(0, int32))
+    return low
 
 
 @kernel
@@ -48,13 +49,12 @@ def refine(level: Ints, key: Key) -> Ints:
     """Both go into one number, so that a pair of teams takes one comparison."""
     teams, seasons = level.shape
     finer, merit = np.empty_like(level), np.empty((teams, LANES), int32)
+    depth = np.empty_like(merit)
     for s in range(0, seasons, LANES):
-        condense(key, s, merit)
-        top = load(level, (0, s))
+        condense(key, s, merit, KEY_BITS)
+        top = condense(level, s, depth, 31 - KEY_BITS)
         for team in range(teams):
-            own = load(level, (team, s))
-            top = where(own < top, own, top)
-            store(merit, (team, 0), 0 - ((own << KEY_BITS) | load(merit, (team, 0))))
+            store(merit, (team, 0), (load(depth, (team, 0)) << KEY_BITS) - load(merit, (team, 0)))
             prefetch(key, (team, s + LANES))
             prefetch(level, (team, s + LANES))
             prefetch(finer, (team, s))

@@ -126,8 +126,8 @@ def tally_points(home: Sides, away: Sides, goals: Ints, level: Ints, win: int, d
 @kernel
 def tally_opponents(home: Sides, away: Sides, goals: Ints, values: Longs, win: int, draw: int, loss: int) -> Longs:
     totals = np.zeros_like(values)
-    for s in range(0, values.shape[1], LANES):
-        for match in range(len(home)):
+    for match in range(len(home)):
+        for s in range(0, values.shape[1], LANES):
             i, j = side_of(home, match, s), side_of(away, match, s)
             host, guest = earned(goals, match, s, win, draw, loss)
             add(totals, (i, s), load(values, (j, s)) * cast(host, int64))

@@ -1,7 +1,5 @@
 """What each compiled kernel does, in plain NumPy. `--engine numpy` runs on these."""
 
-from itertools import cycle
-
 import numpy as np
 import scipy  # which loads each part on first use
 from numpy.typing import NDArray
@@ -27,6 +25,7 @@ from leaguesweep.engine.kernels.stream import (
     MAX_LOG_RATE,
     PHILOX_KEY_STEPS,
     PHILOX_MULTIPLIERS,
+    PHILOX_ROUNDS,
 )
 
 LOW = 0xFFFFFFFF
@@ -37,7 +36,7 @@ pair_swiss_round, shuffle_pots = sequential.pair_swiss_round, sequential.shuffle
 def philox(counter: NDArray[np.uint64], seed: int) -> Words:
     a, b, c, d = counter
     key_a, key_c = seed & LOW, seed >> 32
-    for _ in range(10):
+    for _ in range(PHILOX_ROUNDS):
         first, second = a * PHILOX_MULTIPLIERS[0], c * PHILOX_MULTIPLIERS[1]
         a, b, c, d = (second >> 32) ^ b ^ key_a, second & LOW, (first >> 32) ^ d ^ key_c, first & LOW
         key_a, key_c = (key_a + PHILOX_KEY_STEPS[0]) & LOW, (key_c + PHILOX_KEY_STEPS[1]) & LOW
@@ -308,7 +307,7 @@ def rank(key: Floats) -> Ints:
 def refine(level: Ints, key: Key) -> Ints:
     """A team's level is how many teams are ahead of it. Part the teams on one level by a key, highest first.
 
-    The top level keeps its number, so these may be only some of a table's teams. Levels are below 256.
+    The top level keeps its number, so these may be only some of a table's teams.
     """
     ahead = (level[:, None] < level) | ((level[:, None] == level) & (key[:, None] > key))
     finer: Ints = level.min(axis=0) + ahead.sum(axis=0, dtype=np.int32)
@@ -364,13 +363,13 @@ def between_lines(places: Bytes, lines: Bytes) -> Bytes:
 def through_stage(above: Bytes, places: Bytes, groups: Ints, carried: Ints) -> tuple[Bytes, Ints]:
     """Carry what is certain, and the bounds on points, through a stage that has not begun.
 
-    `places` are from `reach`, and `groups` from `group_rows`. `carried[group]` are the bounds that teams would bring,
-    with a single entry if all groups keep alike.
+    `places` are from `reach`, and `groups` from `group_rows`. `carried` are the bounds that teams would bring into
+    each group, or into all of them.
     """
-    best, worst = places
+    (best, worst), brought = places, np.broadcast_to(carried, (len(groups), *carried.shape[1:]))
     top_group, bottom_group = (np.searchsorted(groups[:, 1], place, "right") for place in (best, worst))
     sure, reached = (above > 0) | (bottom_group[:, None] <= top_group), []
-    for (start, stop, ranking, all_lost, all_won), (low, high) in zip(groups, cycle(carried)):
+    for (start, stop, ranking, all_lost, all_won), (low, high) in zip(groups, brought, strict=True):
         may_join, low, high = (best < stop) & (worst >= start), low + all_lost, high + all_won
         holds = low[:, None] > high if ranking == BY_POINTS else (above > 0) & (ranking == AS_THEY_STAND)
         sure &= holds | ~(may_join[:, None] & may_join)

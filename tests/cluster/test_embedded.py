@@ -5,6 +5,7 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 from contextlib import closing
 from functools import partial
 
@@ -156,6 +157,16 @@ def test_a_late_task_is_sent_again_and_counts_once(monkeypatch, tmp_path):
         results = run_here({"seasons": 100, "grid": {"format": "1RR"}}, tmp_path / "out", executor=ray)
     assert (results.table("cells")["seasons"].item(), study.status(tmp_path / "out").parts) == (100, 1)
     assert (tmp_path / "stuck").exists()
+
+
+@pytest.mark.slow
+def test_an_attempt_that_was_given_up_fails_in_silence(capfd):
+    with closing(RayExecutor(workers=1)) as ray:
+        given_up = ray.driver.submit("another digest", b"")
+        time.sleep(5)  # asking whether it has failed would fetch its error
+        ray.driver.cancel(given_up)
+        ray.driver.cpus()
+    assert capfd.readouterr().err == ""
 
 
 def test_a_worker_refuses_before_it_reads_the_task():

@@ -4,6 +4,7 @@ import os
 import platform
 import subprocess
 import sys
+from itertools import count as counter
 from pathlib import Path
 
 import numpy as np
@@ -91,7 +92,7 @@ def test_kernels_run_where_no_cache_can_be_written(tmp_path):
     assert subprocess.check_output([sys.executable, "-c", script], env=environment, text=True) == f"{0x6627E8D5}\n"
 
 
-@pytest.mark.parametrize("levels", [1, 12, 256])
+@pytest.mark.parametrize("levels", [1, 12, 256, 257, 2**31 - 1])
 @pytest.mark.parametrize(
     "keys",
     [
@@ -169,3 +170,21 @@ def test_systems_of_points_share_a_record_but_not_their_points(steps):
     matches = Matches(steps, 2, np.arange(4, dtype=np.int32), np.zeros(4, np.uint8), np.ones(4, np.uint8), goals)
     for points, expected in (Points(3, 1, 0), [4, 7]), (Points(100, 10, 1), [112, 211]), (Points(2, 1, 0), [3, 5]):
         assert (expected == matches.points(points).T).all()
+
+
+@pytest.mark.parametrize("arrays_returned", [0, 1, 2])
+def test_ctrl_c_as_a_kernel_returns_is_a_keyboard_interrupt(monkeypatch, arrays_returned):
+    """A signal that comes during a kernel is handled in the first Python code after it, which is numba's own."""
+    streams, calls = compiled.open_streams(0, 0, 0, 2, 32), counter()
+    arguments = streams, np.float32([0, 1]), np.zeros((2, 32), np.float32), np.int32([2]), True
+    compiled.walk(*arguments)
+
+    class Interrupted(dict):
+        def __getitem__(self, key):
+            if next(calls) == arrays_returned:
+                raise KeyboardInterrupt
+            return np.ndarray
+
+    monkeypatch.setattr("numba.core.serialize._unpickled_memo", Interrupted())
+    with pytest.raises(KeyboardInterrupt):
+        compiled.walk(*arguments)
