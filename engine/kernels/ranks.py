@@ -12,53 +12,60 @@ KEY_BITS = 23  # which a lot needs; they leave 8 for the level
 
 
 @inlined
-def count_higher(values: Values, s: int, counts: Ints, at: int, start: Lanes) -> None:
-    """In one run of lanes: for each team, `start` plus the teams with a higher value."""
+def count_lower(values: Values, s: int, counts: Ints, at: int, start: Lanes) -> None:
+    """In one run of lanes: for each team, `start` plus the teams with a lower value. x86 counts higher ones slower."""
     for i in range(len(values)):
-        own, ahead = load(values, (i, s)), start
+        own, lower = load(values, (i, s)), start
         for j in range(len(values)):
-            ahead = ahead - where(load(values, (j, s)) > own, -1, 0)
-        store(counts, (i, at), ahead)
+            lower = lower - where(own > load(values, (j, s)), -1, 0)
+        store(counts, (i, at), lower)
 
 
 @kernel
 def rank(key: Floats) -> Ints:
-    places = np.empty(key.shape, int32)
+    places, negated = np.empty(key.shape, int32), np.empty((len(key), LANES), float32)
     for s in range(0, key.shape[1], LANES):
-        count_higher(key, s, places, s, full(0, int32))
+        for team in range(len(key)):
+            store(negated, (team, 0), 0 - load(key, (team, s)))
+        count_lower(negated, 0, places, s, full(0, int32))
     return places
 
 
 @inlined
-def condense(key: Key, s: int, gaps: Ints, bits: int) -> Lanes:
-    """Fill in whole numbers of so many bits that rise as one run of keys falls, and give the lowest key."""
-    low = high = load(key, (0, s))
-    for team in range(1, len(key)):
-        own = load(key, (team, s))
+def extremes(values: Values, s: int) -> tuple[Lanes, Lanes]:
+    low = high = load(values, (0, s))
+    for team in range(1, len(values)):
+        own = load(values, (team, s))
         low, high = where(own < low, own, low), where(own > high, own, high)
-    if is_whole(key) and not mask_bits((high - low > (1 << bits) - 1) | (high - low < 0)):
-        for team in range(len(key)):
-            store(gaps, (team, 0), cast(high - load(key, (team, s)), int32))
-    else:
-        count_higher(key, s, gaps, 0, full(0, int32))
-    return low
+    return low, high
+
+
+@inlined
+def fits(span: Lanes, bits: int) -> bool:
+    """A span that has overflowed is negative."""
+    return not mask_bits((span > (1 << bits) - 1) | (span < 0))
 
 
 @kernel
 def refine(level: Ints, key: Key) -> Ints:
-    """Both go into one number, so that a pair of teams takes one comparison."""
+    """Both go into one number, so that a pair of teams takes one comparison. If they do not fit, their ranks do."""
     teams, seasons = level.shape
-    finer, merit = np.empty_like(level), np.empty((teams, LANES), int32)
-    depth = np.empty_like(merit)
+    finer, lag, beaten = np.empty_like(level), np.empty((teams, LANES), int32), np.empty((teams, LANES), int32)
     for s in range(0, seasons, LANES):
-        condense(key, s, merit, KEY_BITS)
-        top = condense(level, s, depth, 31 - KEY_BITS)
-        for team in range(teams):
-            store(merit, (team, 0), (load(depth, (team, 0)) << KEY_BITS) - load(merit, (team, 0)))
-            prefetch(key, (team, s + LANES))
-            prefetch(level, (team, s + LANES))
-            prefetch(finer, (team, s))
-        count_higher(merit, 0, finer, s, top)
+        (low, high), (top, bottom) = extremes(key, s), extremes(level, s)
+        if is_whole(key) and fits(high - low, KEY_BITS) and fits(bottom - top, 31 - KEY_BITS):
+            for team in range(teams):
+                levels_down = load(level, (team, s)) - top
+                store(lag, (team, 0), (levels_down << KEY_BITS) + cast(high - load(key, (team, s)), int32))
+                prefetch(key, (team, s + LANES))
+                prefetch(level, (team, s + LANES))
+                prefetch(finer, (team, s))
+        else:
+            count_lower(level, s, lag, 0, full(0, int32))
+            count_lower(key, s, beaten, 0, full(0, int32))
+            for team in range(teams):
+                store(lag, (team, 0), (load(lag, (team, 0)) << KEY_BITS) - load(beaten, (team, 0)))
+        count_lower(lag, 0, finer, s, top)
     return finer
 
 
