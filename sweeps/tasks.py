@@ -26,7 +26,7 @@ NUMPY_SLOWDOWN = 40
 
 MAX_CELLS_A_TASK = 500
 # More would save little luck, and each cell would be stored in more pieces.
-SETTINGS_A_BUNDLE, CELLS_A_BUNDLE = 4, 64
+SETTINGS_A_BUNDLE, CELLS_A_BUNDLE = 4, 256
 FEWEST_BUNDLES = 8  # so that an interrupted run has finished some settings
 MAX_KEPT_BYTES_A_TASK = 64_000_000
 

@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast, get_origin
 
 import numba
 from filelock import FileLock
+from llvmlite import binding
 from numba.core import caching
 from numba.core.runtime import rtsys
 from numba.extending import register_jitable
@@ -25,11 +26,20 @@ FOLDER = cache_folder()
 COMPILING = FileLock(FOLDER / "compiling.lock")
 
 
+def names_only(bitcode: bytes) -> bytes:
+    """Beside machine code, numba keeps bitcode for other kernels to link. None of ours does, and it is slow to load."""
+    names = (function.name for function in binding.parse_bitcode(bitcode).functions if not function.is_declaration)
+    stub: bytes = binding.parse_assembly("".join(f'@"{name}" = global i8 0\n' for name in names)).as_bitcode()
+    return stub
+
+
 class CheckedFiles(caching.IndexDataCacheFile):  # type: ignore[misc]
     """Machine code is stored with its key and zlib's checksum, since a damaged or misfiled piece would still run."""
 
     def save(self, key: Any, data: Any) -> None:
-        super().save(key, zlib.compress(self._dump((key, data)), 1))
+        (name, kind, (code, bitcode)), *rest = data
+        lean = (name, kind, (code, names_only(bitcode))), *rest
+        super().save(key, zlib.compress(self._dump((key, lean)), 1))
 
     def load(self, key: Any) -> Any:
         with contextlib.suppress(Exception):  # damaged pickles fail in many ways
@@ -92,7 +102,7 @@ def interruptible(dispatcher: Any) -> Callable[..., Any]:
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function that Python calls, and cache it if the folder can be written."""
+    """Compile a function that only Python calls, and cache it if the folder can be written."""
     dispatcher: Any = helper(function)
     with contextlib.suppress(OSError, RuntimeError):  # the latter is numba's word for no folder at all
         FOLDER.mkdir(parents=True, exist_ok=True)
