@@ -1,7 +1,7 @@
 """The tables of `compare`, in memory.
 
-DuckDB takes several times as long to plan its queries as a small comparison takes to play. So these are laid out as
-`sql/grid.sql`, `sql/cells.sql` and `sql/differences.sql` do it, from the statistics of `estimates.py`.
+DuckDB takes several times as long to plan its queries as a small comparison takes to play. So these are made without
+it, from the statistics of `estimates.py`.
 """
 
 from collections.abc import Iterable
@@ -12,19 +12,14 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
-from leaguesweep.analysis import inputs
 from leaguesweep.analysis.estimates import Estimates
-from leaguesweep.analysis.queries import ALL_PAIRS_UP_TO, FAMILY_KEYS, OWN, SETTING_KEYS, own_name
+from leaguesweep.analysis.numbering import numbered, numbered_grid, references
+from leaguesweep.analysis.queries import OWN, SETTING_KEYS, own_name
 from leaguesweep.analysis.sums import Sums
 from leaguesweep.engine.arrays import Doubles, Longs
 from leaguesweep.sweeps.cells import Sweep
 
 PAIRS_AT_ONCE = 10_000
-
-
-def numbered(*keys: str | pl.Expr) -> pl.Expr:
-    """From 1, in rows that are sorted by the keys."""
-    return pl.struct(*keys).rle_id() + 1
 
 
 def gaps_between(estimates: Estimates, one: Longs, other: Longs) -> dict[str, Doubles]:
@@ -49,19 +44,8 @@ class ComparisonTables:
 
     @cached_property
     def grid(self) -> pl.DataFrame:
-        family = [*FAMILY_KEYS, *self.own_keys]
-        setting = [*family, "alpha", "sigma"]
-        return (
-            pl.DataFrame(inputs.planned(self.sweep, {}))
-            .sort(*setting, "position", nulls_last=True)
-            .with_columns(
-                family=numbered(*family).cast(pl.Int32),
-                setting=numbered(*setting).cast(pl.Int32),
-                cell=pl.int_range(1, pl.len() + 1, dtype=pl.Int32),
-                seasons="planned_seasons",
-                complete=True,
-            )
-        )
+        cells = pl.DataFrame(numbered_grid(self.sweep, {})).sort("cell")
+        return cells.with_columns(seasons="planned_seasons", complete=True)
 
     @cached_property
     def estimates(self) -> dict[str, Estimates]:
@@ -81,15 +65,11 @@ class ComparisonTables:
         return self.named(self.grid.select(*keys, *sizes, *figures, *prizes))
 
     def pairs(self, estimates: Estimates) -> tuple[Longs, Longs]:
-        """All in a setting; among very many formats, each against the best and the baseline."""
-        scores, baseline = estimates.metric.sign * estimates.means, self.grid["baseline"].to_numpy()
-        measured, pairs = np.flatnonzero(~np.isnan(scores)), []
-        for rivals in np.split(measured, np.flatnonzero(np.diff(self.grid["setting"].to_numpy()[measured])) + 1):
-            many = len(rivals) > ALL_PAIRS_UP_TO
-            versus = rivals[baseline[rivals] | (rivals == rivals[scores[rivals].argmax()])] if many else rivals
-            one, other = np.nonzero(rivals[:, None] != versus)
-            pairs.append([rivals[one], versus[other]])
-        one, other = np.concatenate(pairs, axis=1)
+        """Each cell with the references of its setting, as rows of the grid."""
+        score = pl.Series("score", estimates.metric.sign * estimates.means)
+        scores = self.grid.select("setting", "cell", "baseline", score, number=0).drop_nans()
+        pairs = scores.join(references(scores), on="setting").filter(pl.col("cell") != pl.col("cell_right"))
+        one, other = pairs.select("cell", "cell_right").to_numpy().T.astype(np.int64) - 1
         return one, other
 
     def differences(self) -> pl.DataFrame:

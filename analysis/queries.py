@@ -35,8 +35,7 @@ OPTIONAL_KEYS = ("drift_rounds", "pool", "clubs", "skew", "strengths", "idle_att
 OWN = "own_"  # in the scripts, it keeps the parameters of a user's model apart from all of our names
 
 # In the order in which they run.
-BATCH_SCRIPTS = ("grid", "batches")
-CELL_SCRIPTS = ("cells", "differences")
+CELL_SCRIPTS = ("grid", "batches", "cells", "differences")
 SUMMARY_SCRIPTS = (
     "persistence", "contenders", "replicates", "zscores", "rankings", "averages", "answers", "contrasts", "laws",
     "published", "about",
@@ -44,7 +43,6 @@ SUMMARY_SCRIPTS = (
 
 # Lists cannot spill to disk, so the steps that build them take this many at a time.
 LISTS_A_CHUNK = 19_000
-ALL_PAIRS_UP_TO = 32  # formats in a setting
 
 
 class Columns(tuple[str, ...]):
@@ -111,5 +109,4 @@ def script(name: str, sweep: "Sweep", chunks: int | None = None) -> str:
         optional_keys=OPTIONAL_KEYS,
         club_figures=CLUB_FIGURES,
         point=POINT,
-        all_pairs_up_to=ALL_PAIRS_UP_TO,
     )

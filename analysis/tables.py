@@ -11,8 +11,9 @@ import pyarrow as pa
 from leaguesweep.analysis import inputs
 from leaguesweep.analysis.chunks import rows_by_chunk
 from leaguesweep.analysis.connections import connect, quoted
+from leaguesweep.analysis.numbering import numbered_grid, references
 from leaguesweep.analysis.outcome import Outcome
-from leaguesweep.analysis.queries import BATCH_SCRIPTS, CELL_SCRIPTS, OWN, SUMMARY_SCRIPTS, own_name, script, take
+from leaguesweep.analysis.queries import CELL_SCRIPTS, OWN, SUMMARY_SCRIPTS, own_name, script, take
 from leaguesweep.analysis.wording import compares_scoring
 from leaguesweep.engine.kernels import Engine
 from leaguesweep.engine.metrics import PERSISTENCE
@@ -55,10 +56,10 @@ def build_cells(
 ) -> None:
     """The tables up to `cells` and `differences`."""
     metrics = sweep.recording.metrics
-    database.register("planned", inputs.planned(sweep, stops))
+    database.register("planned", numbered_grid(sweep, stops))
     database.from_arrow(inputs.metric_table(metrics)).create("metrics")
     database.from_arrow(inputs.student(sweep)).create("student")
-    grid, batches = (script(name, sweep) for name in BATCH_SCRIPTS)
+    grid, batches, cells, differences = (script(name, sweep) for name in CELL_SCRIPTS)
     database.execute(grid)
     chunks = pa.table(database.sql("SELECT cell_id, chunk FROM chunks ORDER BY cell_id"))
     for chunk, rows in rows_by_chunk(parts, sums_schema(sweep), chunks, scratch):
@@ -66,8 +67,11 @@ def build_cells(
         database.execute(take(chunk) + batches)
     shares = "SELECT cell, metric, mean, seasons FROM batches JOIN metrics USING (metric) JOIN progress USING (cell)"
     database.register("share_intervals", inputs.share_intervals(pa.table(database.sql(f'{shares} WHERE "binary"'))))
-    for name in CELL_SCRIPTS:
-        database.execute(script(name, sweep))
+    database.execute(cells)
+    scores = "SELECT setting, cell, number, baseline, sign * mean AS score FROM batches JOIN metrics USING (metric)"
+    found = references(database.sql(f"{scores} JOIN grid USING (cell)").pl())
+    database.register("references_", found.select("cell", "number").to_arrow())
+    database.execute(differences)
 
 
 def build_summaries(

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from leaguesweep.analysis.estimates import wilson_interval
+from leaguesweep.analysis.numbering import ALL_PAIRS_UP_TO
 from leaguesweep.analysis.sums import Sums
 from leaguesweep.study.folder_run import FolderRun
 from leaguesweep.sweeps.cells import League, Sweep, world_id
@@ -15,8 +16,6 @@ from leaguesweep.sweeps.spec.sweep_file import SweepFile
 from leaguesweep.sweeps.store.folder import Stops, Store
 from leaguesweep.sweeps.store.inventory import Inventory
 from leaguesweep.sweeps.tasks import Work
-
-ALL_PAIRS_UP_TO = 32
 
 log = logging.getLogger(__name__)
 

@@ -5,7 +5,7 @@ import shlex
 import polars as pl
 import tomli_w
 
-from leaguesweep.analysis.queries import BATCH_SCRIPTS, CELL_SCRIPTS, SUMMARY_SCRIPTS, script
+from leaguesweep.analysis.queries import CELL_SCRIPTS, SUMMARY_SCRIPTS, script
 from leaguesweep.analysis.report.blocks import Block, Code, Section, Table, Text
 from leaguesweep.analysis.report.findings import Findings, groups, rows_of
 from leaguesweep.analysis.wording import with_error
@@ -77,7 +77,7 @@ def recipe(manifest: Manifest, software: pl.DataFrame) -> list[Block]:
 
 
 def rerun(findings: Findings) -> Section:
-    names = [*BATCH_SCRIPTS, *CELL_SCRIPTS, *SUMMARY_SCRIPTS]
+    names = [*CELL_SCRIPTS, *SUMMARY_SCRIPTS]
     if findings.manifest.sweep.file.clubs:
         names.append("club_chances")
     scripts = (Code(f"The SQL: {name}.sql", script(name, findings.manifest.sweep, chunks=1).strip()) for name in names)

@@ -16,13 +16,7 @@ FROM comparable a JOIN comparable b USING (metric) JOIN student ON student.df = 
 WHERE a.cell = first_cell AND b.cell = second_cell
 ORDER BY a.number;
 
--- All pairs of formats in a setting; beyond {{ all_pairs_up_to }} formats, each against the best and the baseline.
-CREATE TEMP TABLE references_ AS
-SELECT cell, metric
-FROM estimates JOIN metrics USING (metric) JOIN (SELECT cell, baseline FROM grid) USING (cell)
-WINDOW rivals AS (PARTITION BY setting, metric)
-QUALIFY count(*) OVER rivals <= {{ all_pairs_up_to }} OR baseline OR row_number() OVER (rivals ORDER BY sign * mean DESC, cell) = 1;
-
+-- Each cell against the `references_` of its setting: all its formats, or among very many the best and the baseline.
 CREATE TEMP TABLE pairs (
     setting INTEGER, cell INTEGER, versus_cell INTEGER, number INTEGER, complete BOOLEAN,
     difference DOUBLE, se DOUBLE, df INTEGER, seasons BIGINT
@@ -39,7 +33,7 @@ SELECT a.setting, a.cell, b.cell AS versus_cell, a.number, a.complete AND b.comp
     a.mean - b.mean AS difference, list_distance(a.errors, b.errors) AS se, least(a.df, b.df) AS df,
     least(a.seasons, b.seasons) AS seasons
 FROM these a
-JOIN (FROM these SEMI JOIN (FROM references_ WHERE cell_in_chunk(cell)) USING (cell, metric)) b
+JOIN (FROM these SEMI JOIN (FROM references_ WHERE cell_in_chunk(cell)) USING (cell, number)) b
     ON a.setting = b.setting AND a.number = b.number AND a.cell <> b.cell;
 {% endfor %}
 

@@ -1,12 +1,5 @@
 -- Every planned cell. A setting is all the grid keys but format; a family is all but format, alpha and sigma.
-CREATE TABLE grid AS
-SELECT
-    dense_rank() OVER (ORDER BY {{ family_keys }})::INTEGER AS family,
-    dense_rank() OVER (ORDER BY {{ family_keys }}, alpha, sigma)::INTEGER AS setting,
-    row_number() OVER (ORDER BY {{ family_keys }}, alpha, sigma, position)::INTEGER AS cell,
-    *
-FROM planned
-ORDER BY cell;
+CREATE TABLE grid AS FROM planned ORDER BY cell;
 
 CREATE TEMP TABLE settings AS SELECT DISTINCT family, setting, {{ setting_keys }} FROM grid;
 CREATE TEMP TABLE families AS SELECT DISTINCT family, {{ family_keys }} FROM grid;
