@@ -19,7 +19,9 @@ def numbered(*keys: str | pl.Expr) -> pl.Expr:
 
 def numbered_grid(sweep: Sweep, stops: Mapping[int, int]) -> pa.Table:
     """Every planned cell. A `setting` is all the grid keys but format; a `family` leaves out alpha and sigma too."""
-    cells, family = planned(sweep, stops), [*FAMILY_KEYS, *(OWN + key for key in sweep.own_keys)]
+    cells, keys = planned(sweep, stops), [*FAMILY_KEYS, *(OWN + key for key in sweep.own_keys)]
+    # Keys that never vary would only take memory.
+    family = [key for key in keys if pl.DataFrame(cells.select([key])).n_unique() > 1] or keys[:1]
     setting = [*family, "alpha", "sigma"]
     numbers = (
         pl.DataFrame(cells.select([*setting, "position"]))

@@ -7,7 +7,7 @@ from leaguesweep.engine.arrays import LANES, Bytes, Floats, Ints, Sides, Words
 from leaguesweep.engine.kernels.compiling import inlined, kernel
 from leaguesweep.engine.kernels.elementary import ROUNDER, cos_sin_pi, minus_two_log
 from leaguesweep.engine.kernels.lanes import Lanes, cast, fma, full, mask_bits, sqrt, view
-from leaguesweep.engine.kernels.memory import HALF, load, load_half, store
+from leaguesweep.engine.kernels.memory import HALF, load, load_half, prefetch, store
 from leaguesweep.engine.kernels.picking import line_up
 from leaguesweep.engine.kernels.stream import PHILOX_KEY_STEPS, PHILOX_MULTIPLIERS
 
@@ -123,11 +123,15 @@ def draw_some_uniforms(seed: int, first: int, purpose: int, clubs: Sides, wanted
 
 
 @inlined
-def begin_draws(words: Words, day: int, squares: Floats, uniforms: Floats, layer: int, team: int) -> None:
-    """The uniforms, and the squares of the radii. Two short loops overlap better in the processor than a long one."""
+def begin_draws(words: Words, day: int, squares: Floats, uniforms: Floats, ahead: Floats) -> None:
+    """The uniforms, and the squares of the radii. Two short loops overlap better in the processor than a long one.
+
+    Meanwhile, the row `ahead` comes from memory.
+    """
     for s in range(0, len(squares), LANES):
-        store(uniforms, (layer, team, s), uniform(load(words, (day, 1, s))))
+        store(uniforms, (s,), uniform(load(words, (day, 1, s))))
         store(squares, (s,), minus_two_log(uniform(load(words, (day, 0, s)))))
+        prefetch(ahead, (s,))
 
 
 @inlined
@@ -146,7 +150,7 @@ def draw(states: Words, mix: Floats) -> Floats:
     words, squares = np.empty((1, 2, seasons), uint32), np.empty(seasons, float32)
     for team in range(teams):
         draw_words(states, team, words, states, team)
-        begin_draws(words, 0, squares, drawn, 2, team)
+        begin_draws(words, 0, squares, drawn[2, team], drawn[0, team])
         for s in range(0, seasons, LANES):
             radius, x, y = polar(words, 0, squares, s, along, across)
             store(drawn, (0, team, s), fma(radius, x, 0))
@@ -177,7 +181,7 @@ def walk(states: Words, mix: Floats, opening: Floats, calendars: Ints, drifts: b
                     for s in range(0, seasons, LANES):
                         store(uniforms, (date, team, s), uniform(load(words, (day, 1, s))))
                     continue
-                begin_draws(words, day, squares, uniforms, date, team)
+                begin_draws(words, day, squares, uniforms[date, team], walks[date, 0, team])
                 for s in range(0, seasons, LANES):
                     radius, x, y = polar(words, day, squares, s, along, across)
                     attack = fma(radius, x, load(walks, (date - 1, 0, team, s)))
@@ -185,6 +189,8 @@ def walk(states: Words, mix: Floats, opening: Floats, calendars: Ints, drifts: b
                     store(walks, (date, 0, team, s), attack)
                     store(walks, (date, 1, team, s), defence)
                     store(area, (s,), load(area, (s,)) + (attack + defence))
+                    prefetch(walks, (date + 1, 1, team, s))
+                    prefetch(uniforms, (date + 1, team, s))
             for s in range(0, seasons, LANES):
                 store(areas, (number, team, s), load(area, (s,)))
     return walks, uniforms, areas

@@ -7,7 +7,7 @@ from numpy import uint8
 from leaguesweep.engine.arrays import LANES, Ints, Sides, Values
 from leaguesweep.engine.kernels.compiling import inlined, kernel
 from leaguesweep.engine.kernels.lanes import full
-from leaguesweep.engine.kernels.memory import load, store
+from leaguesweep.engine.kernels.memory import load, prefetch, store
 
 
 @inlined
@@ -27,6 +27,8 @@ def pick(values: Values, rows: Sides) -> Values:
         for s in range(0, rows.shape[1], LANES):
             for k in range(len(rows)):
                 store(picked, (layer, k, s), load(layers, (layer, load(rows, (k, s)), s)))
+                prefetch(layers, (layer, k, s + 2 * LANES))
+                prefetch(picked, (layer, k, s + 2 * LANES))
     return picked.reshape(values.shape[:-2] + rows.shape)
 
 
@@ -35,6 +37,8 @@ def put(target: Values, rows: Sides, values: Values) -> None:
     for s in range(0, rows.shape[1], LANES):
         for k in range(len(rows)):
             store(target, (load(rows, (k, s)), s), load(values, (k, s)))
+            prefetch(target, (k, s + LANES))
+            prefetch(values, (k, s + LANES))
 
 
 @kernel
@@ -43,6 +47,8 @@ def order_of(places: Ints) -> Sides:
     for s in range(0, places.shape[1], LANES):
         for team in range(len(places)):
             store(order, (load(places, (team, s)), s), full(team, uint8))
+            prefetch(places, (team, s + LANES))
+            prefetch(order, (team, s + 2 * LANES))
     return order
 
 

@@ -52,7 +52,6 @@ def count_usual(
         store(series, (0, s), exp(load(rates, (side, s))))
         store(series, (1, s), 1 / load(rates, (side, s)))
         prefetch(goals, (s,))
-        prefetch(luck, (s,))
     for s in range(0, len(luck), LANES):
         prefetch(ahead[0], (s,))
         prefetch(ahead[1], (s,))
@@ -140,6 +139,7 @@ def play_poisson(
                 defence = load(form, (1, 1 - side, row, s)) if picking else rating(start, step, walks, date, 1, j, s)
                 store(log_rates, (side, s), attack - defence + base)
                 store(rates, (side, s), lane_rate(attack - defence + base))
+                prefetch(luck[side], (s,))
             high = count_usual(side, rates, luck[side], dependence, score, series, high_runs, ahead)
             waiting = count_high(score[side], series, high_runs[:high], queue)
             if waiting:

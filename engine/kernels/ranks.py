@@ -86,6 +86,7 @@ def narrow_into(tile: Values, values: Values, s: int) -> None:
     """One run of lanes as [team, lane], in a type of which a register may hold more. Adding 0 clears a -0.0."""
     for team in range(len(values)):
         store(tile, (team, 0), cast(load(values, (team, s)), tile.dtype) + 0)
+        prefetch(values, (team, s + LANES))
 
 
 @inlined
