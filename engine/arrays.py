@@ -43,12 +43,6 @@ def in_order(teams: int, seasons: int) -> Sides:
     return np.repeat(np.arange(teams, dtype=np.uint8)[:, None], seasons, axis=1)
 
 
-@lru_cache(maxsize=8)
-def first_to_last(teams: int, seasons: int) -> Ints:
-    """A key that ranks the teams by their numbers. It is shared too."""
-    return -in_order(teams, seasons).astype(np.int32)
-
-
 def swapped(one: Sides, other: Sides, where: Flags) -> tuple[Sides, Sides]:
     """By XOR, which is several times as fast as np.where on bytes."""
     exchange = (one ^ other) * where

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from leaguesweep.engine.arrays import Ints, Sides, first_to_last, in_order, swapped
+from leaguesweep.engine.arrays import Ints, Sides, in_order, swapped
 from leaguesweep.engine.entrants import Entrants
 from leaguesweep.engine.formats.brackets import Bracket, Redraw
 from leaguesweep.engine.kernels.stream import Purpose
@@ -65,5 +65,5 @@ def play_bracket(bracket: Bracket, entrants: Entrants, slots: Sides) -> Finish:
     level = np.empty(slots.shape, np.int32)
     kernels.put(level, seeds[rows.finish], np.repeat(rows.levels[:, None], slots.shape[1], axis=1))
     if before:  # the seeding list breaks no tie, unless the stage's rules say so
-        level = kernels.refine(level, first_to_last(*level.shape))
+        level = kernels.refine_by_number(level)
     return Finish(teams, level, entrants.dates[rows.last_rounds], played)

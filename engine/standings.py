@@ -9,7 +9,7 @@ from functools import reduce
 import numpy as np
 from propcache.api import cached_property
 
-from leaguesweep.engine.arrays import Ints, Key, Refine, Sides, chosen, first_to_last
+from leaguesweep.engine.arrays import Ints, Key, Refine, Sides, chosen
 from leaguesweep.engine.entrants import MatchSource
 from leaguesweep.engine.formats.format import Group, Stage
 from leaguesweep.engine.formats.points import Points
@@ -151,6 +151,13 @@ class Standings:
         """Part the teams on each level by a key, highest first."""
         return refine_side_by_side(self.kernels, level, key, self.group_size or len(level))
 
+    def is_partly_parted(self, level: Ints, finer: Ints) -> bool:
+        """Whether some group, in some season, has teams that the finer levels part and teams that they leave level."""
+        rows = self.group_size or len(level)
+        level, finer = level.reshape(rows, -1), finer.reshape(rows, -1)
+        before, after = level.sum(axis=0, dtype=np.int32), finer.sum(axis=0, dtype=np.int32)
+        return bool(((before < after) & (after < finer.min(axis=0) * rows + rows * (rows - 1) // 2)).any())
+
     def rulings(self) -> Iterator[tuple[str, Ints]]:
         """Each rule in turn, with the teams' levels after it, until nobody is level."""
         if not self.stage.is_for_points:
@@ -173,7 +180,7 @@ class Standings:
         if BY_SEED in self.stage.tie_breaks:
             yield BY_SEED.rule, (level := self.refine(level, -self.source.seeding))
         if self.source.is_numbered_by_lot:
-            yield "lots", self.refine(level, first_to_last(*level.shape))
+            yield "lots", self.kernels.refine_by_number(level)
         else:
             yield "lots", self.by_lot(level, self.refine)
 

@@ -195,7 +195,7 @@ class HeadToHead:
             for name in self.by:
                 level = table.refine(level, table.total(MEASURES[name].total, self.stage, mini_league))
                 yield f"head_to_head_{name}", level
-            if not self.reapply or np.array_equal(level, mini_league):
+            if not (self.reapply and table.is_partly_parted(mini_league, level)):
                 return
 
     def keys_across_groups(self, table: "Standings") -> Iterator[Key]:

@@ -35,6 +35,7 @@ class Kernels(Protocol):
     tally_opponents: Callable[[Sides, Sides, Ints, Longs, int, int, int], Longs]
     rank: Callable[[Floats], Ints]
     refine: Callable[[Ints, Key], Ints]
+    refine_by_number: Callable[[Ints], Ints]
     is_settled: Callable[[Ints], bool]
     discordant_pairs: Callable[[Floats, Floats], Ints]
     disagreement: Callable[[Ints, Ints], Ints]

@@ -15,7 +15,7 @@ from leaguesweep.engine.kernels.draws import (
 from leaguesweep.engine.kernels.form import shift_ratings, side_on_the_day, teams_on_the_day
 from leaguesweep.engine.kernels.picking import look_up, order_of, pick, put
 from leaguesweep.engine.kernels.play import play_matrix, play_ordinal, play_poisson
-from leaguesweep.engine.kernels.ranks import disagreement, discordant_pairs, is_settled, rank, refine
+from leaguesweep.engine.kernels.ranks import disagreement, discordant_pairs, is_settled, rank, refine, refine_by_number
 from leaguesweep.engine.kernels.tallies import (
     add_in_turn,
     count_flagged,
@@ -58,6 +58,7 @@ __all__ = [
     "reach",
     "record_among",
     "refine",
+    "refine_by_number",
     "settle_points",
     "shift_ratings",
     "shuffle_pots",

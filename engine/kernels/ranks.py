@@ -89,6 +89,20 @@ def narrow_into(tile: Values, values: Values, s: int) -> None:
         prefetch(values, (team, s + LANES))
 
 
+@kernel
+def refine_by_number(level: Ints) -> Ints:
+    places, levels = np.empty_like(level), np.empty((len(level), LANES), int8)
+    for s in range(0, level.shape[1], LANES):
+        narrow_into(levels, level, s)
+        for i in range(len(level)):
+            own = place = load(levels, (i, 0))
+            for j in range(i):
+                place = place + cast(load(levels, (j, 0)) == own, int8)
+            store(places, (i, s), cast(place, int32))
+            prefetch(places, (i, s + LANES))
+    return places
+
+
 @inlined
 def opposed_pairs(one: Values, other: Values, counter: type) -> Lanes:
     """In two tiles. `counter` is an integer type as wide as their values."""

@@ -314,6 +314,11 @@ def refine(level: Ints, key: Key) -> Ints:
     return finer
 
 
+def refine_by_number(level: Ints) -> Ints:
+    """Places in a whole table of up to 128 teams, with those on one level in the order of their numbers."""
+    return refine(level, -np.arange(len(level), dtype=np.int32)[:, None])
+
+
 def is_settled(level: Ints) -> bool:
     """Whether no two teams are level in any season: a tie lowers the sum of the levels."""
     return bool((level.sum(axis=0) >= len(level) * (len(level) - 1) // 2).all())

@@ -188,3 +188,9 @@ def test_ctrl_c_as_a_kernel_returns_is_a_keyboard_interrupt(monkeypatch, arrays_
     monkeypatch.setattr("numba.core.serialize._unpickled_memo", Interrupted())
     with pytest.raises(KeyboardInterrupt):
         compiled.walk(*arguments)
+
+
+@pytest.mark.parametrize(("teams", "keys"), [(2, 1), (7, 3), (128, 1), (128, 5), (128, 1000)])
+def test_level_teams_are_ranked_by_number_alike(teams, keys):
+    level = twins.rank(np.random.default_rng(0).integers(0, keys, (teams, 64)).astype(np.float32))
+    assert np.array_equal(compiled.refine_by_number(level), twins.refine_by_number(level))
