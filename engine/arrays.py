@@ -43,6 +43,11 @@ def in_order(teams: int, seasons: int) -> Sides:
     return np.repeat(np.arange(teams, dtype=np.uint8)[:, None], seasons, axis=1)
 
 
+def is_in_order(teams: Sides) -> bool:
+    """Whether they are those of `in_order`, so that picking or placing by them would change nothing."""
+    return teams is in_order(*teams.shape)
+
+
 def swapped(one: Sides, other: Sides, where: Flags) -> tuple[Sides, Sides]:
     """By XOR, which is several times as fast as np.where on bytes."""
     exchange = (one ^ other) * where

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from leaguesweep.engine.arrays import Ints, Sides, in_order, swapped
+from leaguesweep.engine.arrays import Ints, Sides, is_in_order, swapped
 from leaguesweep.engine.entrants import Entrants
 from leaguesweep.engine.formats.brackets import Bracket, Redraw
 from leaguesweep.engine.kernels.stream import Purpose
@@ -38,7 +38,6 @@ def play_bracket(bracket: Bracket, entrants: Entrants, slots: Sides) -> Finish:
     """`slots[slot, season]` has the seed that each `Feed("seed", slot)` brings."""
     source, kernels, before, dates = entrants.source, entrants.source.kernels, entrants.before, entrants.dates
     teams = before.order[entrants.places] if before else source.knockout_order(bracket)
-    numbered_by_seed = not before and np.array_equal(teams, in_order(*teams.shape))
     size, ties, rows = len(slots), len(bracket.ties), bracket.rows
     seeds = np.empty((size + 2 * ties, slots.shape[1]), np.uint8)  # that each feed brings
     seeds[:size] = slots
@@ -52,9 +51,9 @@ def play_bracket(bracket: Bracket, entrants: Entrants, slots: Sides) -> Finish:
             pairs = redrawn(pairs, round.redraw, entrants, int(days[0]))
         pairs = source.as_paired(pairs, teams, int(days[0]))
         high, low = np.minimum(*pairs), np.maximum(*pairs)
-        high_team, low_team = (high, low) if numbered_by_seed else (kernels.pick(teams, high), kernels.pick(teams, low))
+        higher, lower = (high, low) if is_in_order(teams) else (kernels.pick(teams, high), kernels.pick(teams, low))
         seeded = entrants.are_seeded and round.redraw != "lots"
-        upset, legs = source.decide_ties(round.tie, days, high_team, low_team, seeded, needed)
+        upset, legs = source.decide_ties(round.tie, days, higher, lower, seeded, needed)
         if needed is not None:
             upset = np.where(needed, upset, low == unbeaten)
         losers = winners + ties

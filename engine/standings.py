@@ -9,7 +9,7 @@ from functools import reduce
 import numpy as np
 from propcache.api import cached_property
 
-from leaguesweep.engine.arrays import Ints, Key, Refine, Sides, chosen
+from leaguesweep.engine.arrays import Ints, Key, Refine, Sides, chosen, is_in_order
 from leaguesweep.engine.entrants import MatchSource
 from leaguesweep.engine.formats.format import Group, Stage
 from leaguesweep.engine.formats.points import Points
@@ -39,8 +39,11 @@ class Played:
         return None if self.last_dates is None else self.league.kernels.look_up(self.last_dates, self.level)
 
     def with_finish(self, places: slice, finish: Finish) -> "Played":
-        level = self.level.copy()
-        self.league.kernels.put(level, finish.teams, finish.level + places.start)
+        if is_in_order(finish.teams):
+            level = finish.level
+        else:
+            level = self.level.copy()
+            self.league.kernels.put(level, finish.teams, finish.level + places.start)
         last_dates = np.full(len(level), -1, np.int32) if self.last_dates is None else self.last_dates.copy()
         last_dates[places] = finish.last_dates
         return Played(self.league, level, (*self.knockout, *finish.matches), last_dates)
