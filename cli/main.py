@@ -5,7 +5,6 @@ import gc
 import io
 import logging
 import os
-import signal
 import sys
 from typing import Annotated
 
@@ -13,6 +12,7 @@ import typer
 
 from leaguesweep.cli import clusters, compare, forecasts, formats, matches, results, searches, sweeps
 from leaguesweep.cli.printing import Messages, say
+from leaguesweep.cli.signals import stopping_on_signals
 from leaguesweep.engine.errors import InputError, RunError
 
 app = typer.Typer(
@@ -45,20 +45,6 @@ def general_options(
 SUBMITTED = {"sweep": "full", "address": "auto"}
 
 
-def stop_on_signals() -> list[int]:
-    """Let SIGTERM end a command as Ctrl-C does. The list gets each signal that comes."""
-    received: list[int] = []
-
-    def stop(number: int, frame: object) -> None:
-        received.append(number)
-        raise KeyboardInterrupt
-
-    for number in signal.SIGINT, signal.SIGTERM:
-        if signal.getsignal(number) != signal.SIG_IGN:  # as in a shell's background job
-            signal.signal(number, stop)
-    return received
-
-
 def call(application: typer.Typer, name: str) -> None:
     log = logging.getLogger("leaguesweep")
     log.handlers, log.propagate = [Messages()], False
@@ -71,18 +57,18 @@ def call(application: typer.Typer, name: str) -> None:
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    stops = stop_on_signals()
-    try:
-        application(prog_name=name)
-    except BaseException as error:
-        # Libraries dress an interruption up as errors of their own.
-        if stops:
-            say("Stopped.")
-            sys.exit(128 + stops[0])
-        if not isinstance(error, InputError | RunError | OSError):
-            raise
-        say(f"Error: {error}", "red")
-        sys.exit(2 if isinstance(error, InputError) else 1)
+    with stopping_on_signals() as stops:
+        try:
+            application(prog_name=name)
+        except BaseException as error:
+            # Libraries dress an interruption up as errors of their own.
+            if stops:
+                say("Stopped.")
+                sys.exit(128 + stops[0])
+            if not isinstance(error, InputError | RunError | OSError):
+                raise
+            say(f"Error: {error}", "red")
+            sys.exit(2 if isinstance(error, InputError) else 1)
 
 
 def main() -> None:

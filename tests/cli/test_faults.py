@@ -76,6 +76,32 @@ def test_a_signal_during_analysis_stops_it_cleanly(tmp_path, number):
     assert not list((tmp_path / "staging").iterdir())
 
 
+SWALLOWING = """
+import contextlib, signal, time, typer
+from leaguesweep.cli.main import call
+
+app = typer.Typer()
+
+@app.command()
+def work():
+    try:
+        with contextlib.suppress(BaseException):
+            signal.raise_signal(signal.SIGTERM)
+        time.sleep(20)
+        print("went on")
+    finally:
+        time.sleep(0.5)
+        print("cleaned up")
+
+call(app, "work")
+"""
+
+
+def test_a_signal_that_a_library_swallows_still_stops_the_command_and_lets_it_clean_up():
+    done = subprocess.run([sys.executable, "-c", SWALLOWING], capture_output=True, text=True, check=False)
+    assert (done.stdout, done.stderr, done.returncode) == ("cleaned up\n", "Stopped.\n", 143)
+
+
 @pytest.mark.slow
 def test_sigterm_stops_a_run_on_ray_as_ctrl_c_does(tmp_path):
     run = start("run", "paper", "--out", tmp_path)
