@@ -67,7 +67,7 @@ class ComparisonTables:
     def pairs(self, estimates: Estimates) -> tuple[Longs, Longs]:
         """Each cell with the references of its setting, as rows of the grid."""
         score = pl.Series("score", estimates.metric.sign * estimates.means)
-        scores = self.grid.select("setting", "cell", "baseline", score, number=0).drop_nans()
+        scores = self.grid.select("setting", "cell", "baseline", score).drop_nans()
         pairs = scores.join(references(scores), on="setting").filter(pl.col("cell") != pl.col("cell_right"))
         one, other = pairs.select("cell", "cell_right").to_numpy().T.astype(np.int64) - 1
         return one, other

@@ -20,8 +20,8 @@ def numbered(*keys: str | pl.Expr) -> pl.Expr:
 def numbered_grid(sweep: Sweep, stops: Mapping[int, int]) -> pa.Table:
     """Every planned cell. A `setting` is all the grid keys but format; a `family` leaves out alpha and sigma too."""
     cells, keys = planned(sweep, stops), [*FAMILY_KEYS, *(OWN + key for key in sweep.own_keys)]
-    # Keys that never vary would only take memory.
-    family = [key for key in keys if pl.DataFrame(cells.select([key])).n_unique() > 1] or keys[:1]
+    # Keys that never vary would only take memory, but polars needs one to number by.
+    family = [key for key in keys if key == "model" or pl.DataFrame(cells.select([key])).n_unique() > 1]
     setting = [*family, "alpha", "sigma"]
     numbers = (
         pl.DataFrame(cells.select([*setting, "position"]))
@@ -36,10 +36,10 @@ def numbered_grid(sweep: Sweep, stops: Mapping[int, int]) -> pa.Table:
     return cells
 
 
-def references(scores: pl.DataFrame) -> pl.DataFrame:
+def references(scores: pl.DataFrame, *apart: str) -> pl.DataFrame:
     """The cells that the others of their `setting` are set against: all, or among very many the best and the baseline.
 
-    There is a row for each cell and metric `number`. A higher `score` is better.
+    A higher `score` is better. Rows that differ in the columns `apart`, such as the metric, are not compared.
     """
     is_best = pl.col("cell") == pl.col("cell").filter(pl.col("score") == pl.col("score").max()).min()
-    return scores.filter(pl.col("baseline") | ((pl.len() <= ALL_PAIRS_UP_TO) | is_best).over("setting", "number"))
+    return scores.filter(pl.col("baseline") | ((pl.len() <= ALL_PAIRS_UP_TO) | is_best).over("setting", *apart))

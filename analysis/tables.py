@@ -69,7 +69,7 @@ def build_cells(
     database.register("share_intervals", inputs.share_intervals(pa.table(database.sql(f'{shares} WHERE "binary"'))))
     database.execute(cells)
     scores = "SELECT setting, cell, number, baseline, sign * mean AS score FROM batches JOIN metrics USING (metric)"
-    found = references(database.sql(f"{scores} JOIN grid USING (cell)").pl())
+    found = references(database.sql(f"{scores} JOIN grid USING (cell)").pl(), "number")
     database.register("references_", found.select("cell", "number").to_arrow())
     database.execute(differences)
 

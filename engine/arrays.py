@@ -44,7 +44,7 @@ def in_order(teams: int, seasons: int) -> Sides:
 
 
 def is_in_order(teams: Sides) -> bool:
-    """Whether they are those of `in_order`, so that picking or placing by them would change nothing."""
+    """Whether this is the very array of `in_order`, by which picking or placing changes nothing. A copy is not."""
     return teams is in_order(*teams.shape)
 
 

@@ -39,7 +39,7 @@ class Played:
         return None if self.last_dates is None else self.league.kernels.look_up(self.last_dates, self.level)
 
     def with_finish(self, places: slice, finish: Finish) -> "Played":
-        if is_in_order(finish.teams):
+        if is_in_order(finish.teams):  # the whole field, in a first stage
             level = finish.level
         else:
             level = self.level.copy()
@@ -157,9 +157,11 @@ class Standings:
     def is_partly_parted(self, level: Ints, finer: Ints) -> bool:
         """Whether some group, in some season, has teams that the finer levels part and teams that they leave level."""
         rows = self.group_size or len(level)
-        level, finer = level.reshape(rows, -1), finer.reshape(rows, -1)
+        level, finer = level.reshape(rows, -1), finer.reshape(rows, -1)  # as in `refine_side_by_side`
+        # Each pair that is parted adds one to the sum of the levels.
         before, after = level.sum(axis=0, dtype=np.int32), finer.sum(axis=0, dtype=np.int32)
-        return bool(((before < after) & (after < finer.min(axis=0) * rows + rows * (rows - 1) // 2)).any())
+        all_parted = finer.min(axis=0) * rows + rows * (rows - 1) // 2
+        return bool(((before < after) & (after < all_parted)).any())
 
     def rulings(self) -> Iterator[tuple[str, Ints]]:
         """Each rule in turn, with the teams' levels after it, until nobody is level."""
